@@ -1,0 +1,27 @@
+// Everything that the environment decides, read once, at the first call that needs it.
+#pragma once
+
+#include "core/scalar.hpp"
+
+namespace morse {
+
+/// In rising order: each processor that runs one also runs those before it.
+enum class Isa : unsigned char { Scalar, Portable, Avx2, Avx512 };
+
+const char* isa_name(Isa isa);
+
+struct Settings {
+    Isa isa;            ///< The best that the processor runs, or MORSE_ISA if that is lower.
+    int forced_threads; ///< MORSE_NUM_THREADS, which may exceed the cores; 0 when unset.
+    int blas_threads;   ///< OPENBLAS_NUM_THREADS, or else MKL_NUM_THREADS; 0 when unset.
+    int omp_threads;    ///< OMP_NUM_THREADS; 0 when unset.
+    int ranks_on_node;  ///< Processes that an MPI launcher started on this machine; 1 without one.
+    Index omp_stack;    ///< OMP_STACKSIZE in bytes; 0 when unset.
+    Index tile_size;    ///< MORSE_TILE_SIZE; 0 when unset.
+    bool verbose;       ///< MORSE_VERBOSE.
+    Index l2_cache;     ///< Bytes.
+};
+
+const Settings& settings();
+
+} // namespace morse
