@@ -1,0 +1,25 @@
+#include "kernels/simd/fill.hpp"
+
+namespace morse::kernels::MORSE_TARGET {
+namespace {
+
+template <class T>
+void fill_table(Table<T>& table)
+{
+    fill(table.packing);
+    fill(table.product);
+    fill(table.triangular);
+    fill(table.factor);
+}
+
+} // namespace
+
+void fill_tables()
+{
+    fill_table(detail::table<float>);
+    fill_table(detail::table<double>);
+    fill_table(detail::table<ComplexFloat>);
+    fill_table(detail::table<ComplexDouble>);
+}
+
+} // namespace morse::kernels::MORSE_TARGET

@@ -1,0 +1,17 @@
+// Each source in this folder fills in its part of the table, for all four scalar types.
+#pragma once
+
+#include "kernels/table.hpp"
+
+namespace morse::kernels::MORSE_TARGET {
+
+template <class T>
+void fill(PackingKernels<T>& kernels);
+template <class T>
+void fill(ProductKernels<T>& kernels);
+template <class T>
+void fill(TriangularKernels<T>& kernels);
+template <class T>
+void fill(FactorKernels<T>& kernels);
+
+} // namespace morse::kernels::MORSE_TARGET

@@ -1,0 +1,34 @@
+// The one table through which everything reaches the SIMD kernels.
+#pragma once
+
+#include <atomic>
+
+#include "kernels/level3.hpp"
+
+namespace morse::kernels {
+
+template <class T>
+struct Table {
+    PackingKernels<T> packing;
+    ProductKernels<T> product;
+    TriangularKernels<T> triangular;
+    FactorKernels<T> factor;
+};
+
+namespace detail {
+template <class T>
+inline Table<T> table{};
+inline std::atomic<bool> tables_filled{false};
+void fill_tables();
+} // namespace detail
+
+template <class T>
+const Table<T>& table()
+{
+    if (!detail::tables_filled.load(std::memory_order_acquire)) [[unlikely]] {
+        detail::fill_tables();
+    }
+    return detail::table<T>;
+}
+
+} // namespace morse::kernels
