@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.22)
+
+# The kernels are unrolled by hand, so -O3 would only add code and compile time.
+foreach(language C CXX Fortran)
+    set(CMAKE_${language}_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "${language} flags of a Release build")
+endforeach()
+
+project(morse VERSION 0.1.0 DESCRIPTION "A drop-in BLAS, CBLAS, LAPACK and LAPACKE" LANGUAGES C CXX Fortran)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
+endif()
+
+option(MORSE_WERROR "Treat compiler warnings as errors" OFF)
+option(MORSE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(MORSE_BUILD_BENCH "Build the benchmarks" ON)
+set(MORSE_BUILD_CLI AUTO CACHE STRING "Build the morse command: ON, OFF, or AUTO (when CLI11 is found)")
+set(MORSE_BUILD_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO (when what they need is found)")
+set(MORSE_HIGHWAY_SOURCE_DIR "" CACHE PATH "Highway's source tree, instead of its installed headers")
+set(MORSE_LAPACK_SOURCE_DIR "" CACHE PATH "Reference LAPACK's source tree, instead of its installed archives")
+
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+include(GNUInstallDirs)
+include(cmake/flags.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/objects.cmake)
+include(cmake/libraries.cmake)
+include(cmake/install.cmake)
+
+if(morse_with_cli)
+    add_subdirectory(cli)
+endif()
+
+if(morse_with_tests)
+    enable_testing()
+    foreach(folder tests tests/install lapack_tests)
+        if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+            add_subdirectory(${folder})
+        endif()
+    endforeach()
+endif()
+
+if(MORSE_BUILD_BENCH AND EXISTS "${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt")
+    add_subdirectory(bench)
+endif()

@@ -1,0 +1,6 @@
+add_executable(morse_cli main.cpp)
+target_link_libraries(morse_cli PRIVATE morse CLI11::CLI11)
+
+file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(morse_cli PROPERTIES OUTPUT_NAME morse INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+install(TARGETS morse_cli)

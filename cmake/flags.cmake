@@ -1,0 +1,31 @@
+# Flags for all code in the project, and morse_library_flags for the library's own.
+
+include(CheckCXXCompilerFlag)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+add_compile_options(-Wall -Wextra "$<$<COMPILE_LANGUAGE:C,CXX>:-Wpedantic;-Wshadow>")
+if(MORSE_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(MORSE_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+add_library(morse_library_flags INTERFACE)
+target_include_directories(morse_library_flags INTERFACE
+    "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}")
+
+# Only the source decides where a product is fused, so that every path rounds alike.
+target_compile_options(morse_library_flags INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno>")
+
+check_cxx_compiler_flag(-fcx-fortran-rules MORSE_HAS_FORTRAN_COMPLEX_RULES)
+if(MORSE_HAS_FORTRAN_COMPLEX_RULES)
+    target_compile_options(morse_library_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fcx-fortran-rules>")
+endif()

@@ -1,0 +1,64 @@
+# Compiles MORSE's own sources. Sets morse_parts, the object libraries that both libraries hold, and
+# morse_part_objects, their files. Each library adds its own way to reach OpenMP.
+
+function(morse_add_part name)
+    add_library(${name} OBJECT ${ARGN})
+    target_link_libraries(${name} PRIVATE morse_library_flags)
+    set_target_properties(${name} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON
+        CXX_VISIBILITY_PRESET hidden
+        VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+file(GLOB internal_sources CONFIGURE_DEPENDS
+    src/core/*.cpp src/kernels/*.cpp src/runtime/*.cpp src/blas/*.cpp src/lapack/*.cpp src/tile/*.cpp)
+list(FILTER internal_sources EXCLUDE REGEX "/openmp_(loaded|linked)\\.cpp$")
+file(GLOB_RECURSE interface_sources CONFIGURE_DEPENDS interface/*.cpp)
+file(GLOB simd_sources CONFIGURE_DEPENDS src/kernels/simd/*.cpp)
+
+morse_add_part(morse_internals ${internal_sources})
+morse_add_part(morse_interface ${interface_sources})
+set(morse_parts morse_internals morse_interface)
+
+set(version_parts MAJOR MINOR PATCH)
+foreach(part IN LISTS version_parts)
+    set_property(SOURCE interface/morse_version.cpp APPEND PROPERTY
+        COMPILE_DEFINITIONS MORSE_BUILD_VERSION_${part}=${PROJECT_VERSION_${part}})
+endforeach()
+
+# There are no -m flags: Highway's pragmas raise the instruction set for the kernels alone, so an inline
+# function that they share with other code is baseline code, whichever copy the linker keeps.
+set(highway_target_scalar HWY_SCALAR)
+set(instruction_sets portable scalar)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+    set(highway_target_avx512 HWY_AVX3)
+    set(highway_target_avx2 HWY_AVX2)
+    set(highway_target_portable HWY_SSSE3)
+    list(PREPEND instruction_sets avx512 avx2)
+endif()
+
+foreach(isa IN LISTS instruction_sets)
+    morse_add_part(morse_simd_${isa} ${simd_sources})
+    target_link_libraries(morse_simd_${isa} PRIVATE morse_highway)
+    target_compile_definitions(morse_simd_${isa} PRIVATE HWY_COMPILE_ONLY_STATIC MORSE_TARGET=${isa})
+    if(highway_target_${isa})
+        target_compile_definitions(morse_simd_${isa} PRIVATE HWY_BASELINE_TARGETS=${highway_target_${isa}})
+    endif()
+    list(APPEND morse_parts morse_simd_${isa})
+endforeach()
+
+list(TRANSFORM morse_parts REPLACE "^(.+)$" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE morse_part_objects)
+
+foreach(way loaded linked)
+    file(GLOB source CONFIGURE_DEPENDS src/runtime/openmp_${way}.cpp)
+    if(NOT source)
+        set(source "${PROJECT_BINARY_DIR}/empty.cpp")
+        file(CONFIGURE OUTPUT "${source}" CONTENT "")
+    endif()
+    morse_add_part(morse_openmp_${way} ${source})
+endforeach()
+
+# The module holds interfaces and constants only, so the libraries need nothing from its object file.
+set(morse_module_dir "${PROJECT_BINARY_DIR}/modules")
+add_library(morse_fortran_module OBJECT fortran/morse.f90)
+set_target_properties(morse_fortran_module PROPERTIES Fortran_MODULE_DIRECTORY "${morse_module_dir}")

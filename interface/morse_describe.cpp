@@ -1,0 +1,69 @@
+#include "morse.h"
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdio>
+
+#include "core/settings.hpp"
+#include "runtime/threads.hpp"
+
+namespace morse {
+namespace {
+
+/// Fills the caller's buffer as far as it goes, and counts the rest.
+class Description {
+  public:
+    Description(char* text, std::size_t size) : text_(text), size_(text != nullptr ? size : 0) {}
+
+    __attribute__((format(printf, 2, 3))) void add(const char* format, ...)
+    {
+        const std::size_t used = std::min(length_, size_);
+        std::va_list arguments;
+        va_start(arguments, format);
+        length_ += static_cast<std::size_t>(std::vsnprintf(text_ + used, size_ - used, format, arguments));
+        va_end(arguments);
+    }
+
+    /// A setting whose value is 0 when the environment does not give it.
+    void add_setting(const char* name, Index value, const char* unit = "")
+    {
+        if (value > 0) {
+            add("%s: %td%s\n", name, value, unit);
+        } else {
+            add("%s: unset\n", name);
+        }
+    }
+
+    [[nodiscard]] std::size_t length() const { return length_; }
+
+  private:
+    char* text_;
+    std::size_t size_;
+    std::size_t length_ = 0;
+};
+
+} // namespace
+} // namespace morse
+
+size_t MORSE_Describe(char* text, size_t size)
+{
+    int major = 0;
+    int minor = 0;
+    int patch = 0;
+    MORSE_Version(&major, &minor, &patch);
+    const morse::Settings& settings = morse::settings();
+
+    morse::Description description(text, size);
+    description.add("version: %d.%d.%d\n", major, minor, patch);
+    description.add("instruction set (MORSE_ISA): %s\n", morse::isa_name(settings.isa));
+    description.add("threads: %d\n", morse::runtime::available_threads());
+    description.add("L2 cache: %td KiB\n", settings.l2_cache >> 10);
+    description.add("MPI ranks on this node: %d\n", settings.ranks_on_node);
+    description.add_setting("MORSE_NUM_THREADS", settings.forced_threads);
+    description.add_setting("MORSE_TILE_SIZE", settings.tile_size);
+    description.add("MORSE_VERBOSE: %s\n", settings.verbose ? "on" : "off");
+    description.add_setting("OPENBLAS_NUM_THREADS or MKL_NUM_THREADS", settings.blas_threads);
+    description.add_setting("OMP_NUM_THREADS", settings.omp_threads);
+    description.add_setting("OMP_STACKSIZE", settings.omp_stack, " bytes");
+    return description.length();
+}
