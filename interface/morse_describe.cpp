@@ -12,7 +12,7 @@ namespace {
 
 /// Fills the caller's buffer as far as it goes, and counts the rest.
 class Description {
-  public:
+public:
     Description(char* text, std::size_t size) : text_(text), size_(text != nullptr ? size : 0) {}
 
     __attribute__((format(printf, 2, 3))) void add(const char* format, ...)
@@ -36,7 +36,7 @@ class Description {
 
     [[nodiscard]] std::size_t length() const { return length_; }
 
-  private:
+private:
     char* text_;
     std::size_t size_;
     std::size_t length_ = 0;
