@@ -1,0 +1,13 @@
+// Finds the error handlers of a host that keeps them in a shared library, where ours would hide them.
+#pragma once
+
+namespace morse::interface {
+
+/// Whether this code lies in a shared library that is another BLAS or LAPACK, whose handlers may exit.
+bool belongs_to_other_blas(const void* address);
+
+/// The first definition of `symbol` in a library that was loaded after this one and is not another BLAS or
+/// LAPACK, or null. Those loaded earlier win by themselves, and may forward to ours.
+void* find_hidden_handler(const char* symbol);
+
+} // namespace morse::interface
