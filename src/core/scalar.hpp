@@ -1,6 +1,7 @@
 // The four scalar types, and the few operations whose meaning differs between real and complex.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -26,6 +27,10 @@ inline constexpr Index parts = is_complex<T> ? 2 : 1;
 /// Real operations in one multiply-add.
 template <class T>
 inline constexpr double flops_per_product = is_complex<T> ? 8 : 2;
+
+/// The first letter of a routine's name.
+template <class T>
+inline constexpr char precision_letter = "sdcz"[(is_complex<T> ? 2 : 0) + (sizeof(Real<T>) == 8 ? 1 : 0)];
 
 template <class T>
 T conjugate(T x)
@@ -95,3 +100,12 @@ constexpr Index round_up(Index a, Index multiple)
 }
 
 } // namespace morse
+
+/// Instantiates a function template for the four scalar types.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define MORSE_FOR_ALL_SCALARS(function)                                                                      \
+    template decltype(function<float>) function<float>;                                                      \
+    template decltype(function<double>) function<double>;                                                    \
+    template decltype(function<ComplexFloat>) function<ComplexFloat>;                                        \
+    template decltype(function<ComplexDouble>) function<ComplexDouble>
+// NOLINTEND(bugprone-macro-parentheses)

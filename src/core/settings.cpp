@@ -15,7 +15,6 @@ namespace morse {
 namespace {
 
 constexpr Index most_threads = 1024;
-constexpr Index largest_tile = 4096;
 
 Settings current;
 std::atomic<bool> is_read{false};
@@ -150,7 +149,7 @@ void read_settings()
             std::max(1, foreign_count({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
                                        "MV2_COMM_WORLD_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"})),
         .omp_stack = omp_stack_bytes(),
-        .tile_size = own_number("MORSE_TILE_SIZE", largest_tile),
+        .tile_size = own_number("MORSE_TILE_SIZE", largest_tile_size),
         .verbose = verbose != nullptr && strcasecmp(verbose, "0") != 0,
         .l2_cache = l2_cache_bytes(),
     };

@@ -10,6 +10,8 @@ enum class Isa : unsigned char { Scalar, Portable, Avx2, Avx512 };
 
 const char* isa_name(Isa isa);
 
+inline constexpr Index largest_tile_size = 1024;
+
 struct Settings {
     Isa isa;            ///< The best that the processor runs, or MORSE_ISA if that is lower.
     int forced_threads; ///< MORSE_NUM_THREADS, which may exceed the cores; 0 when unset.

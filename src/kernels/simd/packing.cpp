@@ -1,0 +1,181 @@
+// Copies between a matrix and packed slivers.
+#include "kernels/simd/fill.hpp"
+
+#include "kernels/register_tile.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace morse::kernels::MORSE_TARGET {
+namespace {
+
+template <class T>
+MORSE_INLINE Pack<T> conjugated_if(bool condition, Pack<T> x)
+{
+    return is_complex<T> && condition ? conjugated(x) : x;
+}
+
+template <class T>
+MORSE_INLINE Vec<T>& part_of(Pack<T>& x, [[maybe_unused]] int part)
+{
+    if constexpr (is_complex<T>) {
+        return part == 0 ? x.re : x.im;
+    } else {
+        return x.re;
+    }
+}
+
+template <class T>
+MORSE_INLINE void transpose_packs(Pack<T> (&packs)[lanes<T>])
+{
+    Vec<T> square[lanes<T>];
+    MORSE_UNROLL
+    for (int part = 0; part < parts<T>; ++part) {
+        MORSE_UNROLL
+        for (int i = 0; i < lanes<T>; ++i) {
+            square[i] = part_of(packs[i], part);
+        }
+        transpose<Real<T>>(square);
+        MORSE_UNROLL
+        for (int i = 0; i < lanes<T>; ++i) {
+            part_of(packs[i], part) = square[i];
+        }
+    }
+}
+
+/// One pack, in the direction that the matrix's constness gives.
+template <class T, class Lanes>
+MORSE_INLINE void move_pack(const T* a, Real<T>* packed, Index width, bool conj, const Lanes& which)
+{
+    store_split(conjugated_if(conj, load(a, which)), packed, width);
+}
+
+template <class T, class Lanes>
+MORSE_INLINE void move_pack(T* a, Real<T>* packed, Index width, bool conj, const Lanes& which)
+{
+    store(conjugated_if(conj, load_split<T>(packed, width)), a, which);
+}
+
+/// Walks down whole columns, which is the order that the hardware prefetches.
+template <class Element, class T>
+void move_columns(const Matrix<Element> A, const Slivers<T> packed)
+{
+    constexpr Index group = 4;
+    const Index whole = A.rows / lanes<T> * lanes<T>;
+    const Part<T> tail(A.rows - whole);
+    const Index step = packed.depth_stride();
+    for (Index p = 0; p < A.cols; p += group) {
+        const Index count = std::min(group, A.cols - p);
+        Real<T>* sliver = packed.data + p * step;
+        Element* a = A.data + p * A.col_stride;
+        for (Index i = 0, lane = 0; i < A.rows; i += lanes<T>, lane += lanes<T>) {
+            if (lane == packed.width) {
+                lane = 0;
+                sliver += packed.sliver_stride();
+            }
+            for (Index q = 0; q < count; ++q) {
+                Element* source = a + i + q * A.col_stride;
+                __builtin_prefetch(source + group * A.col_stride);
+                if (i < whole) {
+                    move_pack<T>(source, sliver + lane + q * step, packed.width, A.conj, Whole{});
+                } else {
+                    move_pack<T>(source, sliver + lane + q * step, packed.width, A.conj, tail);
+                }
+            }
+        }
+    }
+}
+
+/// A square of `rows` x `cols` elements, whose rows are contiguous in the matrix.
+template <class T, class Lanes>
+MORSE_INLINE void move_square(const T* a, Index lda, Real<T>* packed, Index width, bool conj, Index rows,
+                              Index cols, const Lanes& which)
+{
+    Pack<T> square[lanes<T>];
+    MORSE_UNROLL
+    for (int i = 0; i < lanes<T>; ++i) {
+        square[i] = i < rows ? conjugated_if(conj, load(a + i * lda, which)) : zero<T>();
+    }
+    transpose_packs(square);
+    MORSE_UNROLL
+    for (int p = 0; p < lanes<T>; ++p) {
+        if (p < cols) {
+            store_split(square[p], packed + p * width * parts<T>, width);
+        }
+    }
+}
+
+template <class T, class Lanes>
+MORSE_INLINE void move_square(T* a, Index lda, Real<T>* packed, Index width, bool conj, Index rows,
+                              Index cols, const Lanes& which)
+{
+    Pack<T> square[lanes<T>];
+    MORSE_UNROLL
+    for (int p = 0; p < lanes<T>; ++p) {
+        square[p] = p < cols ? load_split<T>(packed + p * width * parts<T>, width) : zero<T>();
+    }
+    transpose_packs(square);
+    MORSE_UNROLL
+    for (int i = 0; i < lanes<T>; ++i) {
+        if (i < rows) {
+            store(conjugated_if(conj, square[i]), a + i * lda, which);
+        }
+    }
+}
+
+template <class Element, class T>
+void move_rows(const Matrix<Element> A, const Slivers<T> packed)
+{
+    const Index step = packed.depth_stride();
+    Real<T>* sliver = packed.data;
+    for (Index i = 0, lane = 0; i < A.rows; i += lanes<T>, lane += lanes<T>) {
+        if (lane == packed.width) {
+            lane = 0;
+            sliver += packed.sliver_stride();
+        }
+        Element* a = A.data + i * A.row_stride;
+        const Index rows = A.rows - i;
+        Index p = 0;
+        for (; rows >= lanes<T> && p + lanes<T> <= A.cols; p += lanes<T>) {
+            move_square<T>(a + p, A.row_stride, sliver + lane + p * step, packed.width, A.conj, lanes<T>,
+                           lanes<T>, Whole{});
+        }
+        for (; p < A.cols; p += lanes<T>) {
+            move_square<T>(a + p, A.row_stride, sliver + lane + p * step, packed.width, A.conj, rows,
+                           A.cols - p, Part<T>(A.cols - p));
+        }
+    }
+}
+
+template <class Element, class T>
+void move(const Matrix<Element>& A, const Slivers<T>& packed)
+{
+    if (A.row_stride == 1) {
+        move_columns(A, packed);
+    } else {
+        move_rows(A, packed);
+    }
+}
+
+template <class T>
+void unpack(const Slivers<T>& packed, const Matrix<T>& A)
+{
+    move(A, packed);
+}
+
+} // namespace
+} // namespace morse::kernels::MORSE_TARGET
+HWY_AFTER_NAMESPACE();
+
+namespace morse::kernels::MORSE_TARGET {
+
+template <class T>
+void fill(PackingKernels<T>& kernels)
+{
+    kernels = {move<const T, T>, unpack<T>};
+}
+
+template void fill(PackingKernels<float>&);
+template void fill(PackingKernels<double>&);
+template void fill(PackingKernels<ComplexFloat>&);
+template void fill(PackingKernels<ComplexDouble>&);
+
+} // namespace morse::kernels::MORSE_TARGET

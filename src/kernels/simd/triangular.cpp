@@ -1,0 +1,174 @@
+// A packed sliver times a triangle or its inverse. Vectors run along the rows, which are independent.
+#include "kernels/simd/fill.hpp"
+
+#include "kernels/register_tile.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace morse::kernels::MORSE_TARGET {
+namespace {
+
+/// Columns [first, first + Cols) of the sliver, in registers.
+template <class T, int Packs, int Cols, bool Conjugate>
+class Columns {
+public:
+    MORSE_INLINE Columns(const SliverTriangle<T>& problem, Index first) : problem_(problem), first_(first)
+    {
+        MORSE_UNROLL
+        for (int j = 0; j < Cols; ++j) {
+            load_sliver_column<T>(column(first + j), tile_.at[j]);
+        }
+    }
+
+    MORSE_INLINE void solve()
+    {
+        apply_alpha();
+        add_earlier_columns<true>();
+        MORSE_UNROLL
+        for (int j = 0; j < Cols; ++j) {
+            apply_diagonal(j);
+            add_to_later_columns<true>(j);
+        }
+        write();
+    }
+
+    MORSE_INLINE void multiply()
+    {
+        MORSE_UNROLL
+        for (int j = Cols - 1; j >= 0; --j) {
+            add_to_later_columns<false>(j);
+            apply_diagonal(j);
+        }
+        add_earlier_columns<false>();
+        apply_alpha();
+        write();
+    }
+
+private:
+    MORSE_INLINE Real<T>* column(Index j) const { return problem_.X + j * problem_.step; }
+
+    MORSE_INLINE void scale(int j, T factor)
+    {
+        MORSE_UNROLL
+        for (int v = 0; v < Packs; ++v) {
+            tile_.at[j][v] = mul(tile_.at[j][v], splat(factor));
+        }
+    }
+
+    MORSE_INLINE void apply_alpha()
+    {
+        if (problem_.alpha != T(1)) {
+            MORSE_UNROLL
+            for (int j = 0; j < Cols; ++j) {
+                scale(j, problem_.alpha);
+            }
+        }
+    }
+
+    MORSE_INLINE void apply_diagonal(int j)
+    {
+        if (problem_.diagonal != nullptr) {
+            scale(j, problem_.diagonal[first_ + j]);
+        }
+    }
+
+    template <bool Subtract>
+    MORSE_INLINE void add_earlier_columns()
+    {
+        const Matrix<const T>& U = problem_.U;
+        const Index stride = U.col_stride * parts<T>;
+        const Real<T>* x = problem_.X;
+        const T* u = &U(0, first_);
+        for (Index left = first_; left > 0; --left, x += problem_.step, u += U.row_stride) {
+            Pack<T> earlier[Packs];
+            load_sliver_column<T>(x, earlier);
+            tile_.template add_outer_product<Conjugate, Subtract>(
+                earlier, reinterpret_cast<const Real<T>*>(u), stride, 1);
+        }
+    }
+
+    template <bool Subtract>
+    MORSE_INLINE void add_to_later_columns(int j)
+    {
+        const T* u = &problem_.U(first_ + j, first_);
+        MORSE_UNROLL
+        for (int later = 1; later < Cols; ++later) {
+            if (later > j) {
+                const Pack<T> factor = splat(u[later * problem_.U.col_stride]);
+                MORSE_UNROLL
+                for (int v = 0; v < Packs; ++v) {
+                    tile_.at[later][v] =
+                        mul_add<Conjugate, Subtract>(tile_.at[j][v], factor, tile_.at[later][v]);
+                }
+            }
+        }
+    }
+
+    MORSE_INLINE void write() const
+    {
+        Real<T>* x = column(first_);
+        const Index step = problem_.step;
+        MORSE_UNROLL
+        for (int j = 0; j < Cols; ++j, x += step) {
+            MORSE_UNROLL
+            for (int v = 0; v < Packs; ++v) {
+                store_split(tile_.at[j][v], x + v * lanes<T>);
+            }
+        }
+    }
+
+    const SliverTriangle<T>& problem_;
+    Index first_;
+    RegisterTile<T, Packs, Cols> tile_;
+};
+
+/// Columns from `first` on, in blocks of Cols and then of its halves. A solve needs the earlier columns
+/// finished, and a product needs them untouched.
+template <class T, bool Solve, int Packs, int Cols, bool Conjugate>
+MORSE_INLINE void sweep(const SliverTriangle<T>& problem, Index first)
+{
+    const Index end = first + (problem.U.cols - first) / Cols * Cols;
+    for (Index j = first; Solve && j < end; j += Cols) {
+        Columns<T, Packs, Cols, Conjugate>(problem, j).solve();
+    }
+    if constexpr (Cols > 1) {
+        sweep<T, Solve, Packs, Cols / 2, Conjugate>(problem, end);
+    }
+    for (Index j = end - Cols; !Solve && j >= first; j -= Cols) {
+        Columns<T, Packs, Cols, Conjugate>(problem, j).multiply();
+    }
+}
+
+template <class T, bool Solve, int Packs = tile_packs<T>>
+HWY_NOINLINE void apply(const SliverTriangle<T>& problem)
+{
+    if constexpr (Packs > 1) {
+        if (problem.rows <= (Packs - 1) * lanes<T>) {
+            apply<T, Solve, Packs - 1>(problem);
+            return;
+        }
+    }
+    if (is_complex<T> && problem.U.conj) {
+        sweep<T, Solve, Packs, tile_cols<T>, is_complex<T>>(problem, 0);
+    } else {
+        sweep<T, Solve, Packs, tile_cols<T>, false>(problem, 0);
+    }
+}
+
+} // namespace
+} // namespace morse::kernels::MORSE_TARGET
+HWY_AFTER_NAMESPACE();
+
+namespace morse::kernels::MORSE_TARGET {
+
+template <class T>
+void fill(TriangularKernels<T>& kernels)
+{
+    kernels = {apply<T, true>, apply<T, false>};
+}
+
+template void fill(TriangularKernels<float>&);
+template void fill(TriangularKernels<double>&);
+template void fill(TriangularKernels<ComplexFloat>&);
+template void fill(TriangularKernels<ComplexDouble>&);
+
+} // namespace morse::kernels::MORSE_TARGET

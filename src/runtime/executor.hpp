@@ -1,0 +1,150 @@
+// The interface between tile algorithms and whatever runs their tasks.
+//
+// An algorithm is a sequential loop that submits kernels, saying of each operand which tiles it lies in and
+// whether it is read or written. An executor may run tasks in any order, and anywhere, as long as the result
+// is that of the sequential order. A kernel reaches data only through the views that the executor hands it,
+// so those may point at a copy on another device or process.
+#pragma once
+
+#include <cstring>
+#include <span>
+#include <utility>
+
+#include "core/view.hpp"
+
+namespace morse::runtime {
+
+/// The identity of one tile, and a place for its executor's notes on it. Zeroed before first use.
+struct Handle {
+    alignas(void*) std::byte state[24];
+};
+
+enum class Access : unsigned char { Read, Update, Overwrite };
+
+/// Urgent tasks lie on the critical path, and run before any other that is ready: that is the look-ahead.
+enum class Priority : unsigned char { Urgent, Normal };
+
+/// Part of one tile, or of a few that are consecutive in a tile column.
+template <class T>
+struct Tiles {
+    Matrix<T> view;
+    std::span<Handle> handles;
+};
+
+/// A view without its type. Sizes and strides count elements.
+struct Block {
+    void* data;
+    Index rows;
+    Index cols;
+    Index row_stride;
+    Index col_stride;
+};
+
+struct Operand {
+    Block view;
+    Handle* handles;
+    int handle_count;
+    unsigned char element_size;
+    Access access;
+};
+
+struct Task;
+
+struct Kernel {
+    const char* name;              ///< With the element size, what another device picks its own version by.
+    void (*run)(const Task& task); ///< The CPU version.
+};
+
+struct Task {
+    static constexpr std::size_t most_operands = 4;
+    static constexpr Index most_handles = 1024;
+
+    const Kernel* kernel;
+    Priority priority;
+    std::size_t operand_count;
+    Operand operands[most_operands];
+    alignas(8) std::byte arguments[32]; ///< The kernel object, which is plain data.
+};
+
+template <class T>
+struct Use {
+    Operand operand;
+};
+
+namespace detail {
+
+template <class T>
+Operand operand(const Tiles<T>& tiles, Access access)
+{
+    const Matrix<T>& A = tiles.view;
+    return {{A.data, A.rows, A.cols, A.row_stride, A.col_stride},
+            tiles.handles.data(),
+            static_cast<int>(tiles.handles.size()),
+            sizeof(T),
+            access};
+}
+
+template <class T>
+Matrix<T> typed(const Block& A)
+{
+    return {static_cast<T*>(A.data), A.rows, A.cols, A.row_stride, A.col_stride};
+}
+
+template <class Body, class... T>
+void run_kernel(const Task& task)
+{
+    Body body;
+    std::memcpy(&body, task.arguments, sizeof body);
+    [&]<std::size_t... I>(std::index_sequence<I...> /*indices*/)
+    {
+        body(typed<T>(task.operands[I].view)...);
+    }
+    (std::index_sequence_for<T...>());
+}
+
+} // namespace detail
+
+template <class T>
+Use<const T> read(const Tiles<T>& tiles)
+{
+    return {detail::operand(tiles, Access::Read)};
+}
+
+template <class T>
+Use<T> update(const Tiles<T>& tiles)
+{
+    return {detail::operand(tiles, Access::Update)};
+}
+
+/// As update(), but the old contents need not be brought to the kernel.
+template <class T>
+Use<T> overwrite(const Tiles<T>& tiles)
+{
+    return {detail::operand(tiles, Access::Overwrite)};
+}
+
+class Executor {
+public:
+    Executor(const Executor&) = delete;
+    Executor& operator=(const Executor&) = delete;
+
+    /// Has body(views of the operands...) run. A task may read a tile twice, but names a written one once.
+    template <class Body, class... T>
+    void submit(Priority priority, const Body& body, const Use<T>&... uses)
+    {
+        static_assert(std::is_trivially_copyable_v<Body> && sizeof body <= sizeof Task::arguments);
+        static constexpr Kernel kernel{Body::name, detail::run_kernel<Body, T...>};
+        Task task{&kernel, priority, sizeof...(T), {uses.operand...}, {}};
+        std::memcpy(task.arguments, &body, sizeof body);
+        enqueue(task);
+    }
+
+protected:
+    Executor() = default;
+    ~Executor() = default;
+
+private:
+    virtual void enqueue(const Task& task) = 0;
+};
+
+} // namespace morse::runtime

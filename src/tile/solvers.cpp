@@ -1,0 +1,174 @@
+#include "tile/solvers.hpp"
+
+#include <optional>
+
+#include "blas/level3.hpp"
+#include "blas/product.hpp"
+#include "core/scratch.hpp"
+#include "core/settings.hpp"
+#include "core/tune.hpp"
+#include "core/verbose.hpp"
+#include "kernels/table.hpp"
+#include "runtime/openmp_executor.hpp"
+#include "runtime/threads.hpp"
+#include "tile/cholesky.hpp"
+#include "tile/lu.hpp"
+
+namespace morse::tile {
+namespace {
+
+/// The tile size, or 0 for the recursive path. It fixes the order of summation, so threads have no say in it.
+template <class T>
+Index tile_size_for(const Matrix<T>& A)
+{
+    const Index order = std::min(A.rows, A.cols);
+    if (const Index forced = settings().tile_size; forced != 0) {
+        return order > 0 && std::max(A.rows, A.cols) > forced ? forced : 0;
+    }
+    if (order < TUNE("MIN", 200)) {
+        return 0;
+    }
+    const auto& kernel = kernels::table<T>().product;
+    const Index unit = std::max<Index>(kernel.tile_rows, 24);
+    return TUNE("NB", std::clamp(order / 16 / unit * unit, Index{48}, Index{288}));
+}
+
+/// Runs a tile algorithm on the caller's matrix.
+template <class T>
+class Factorization {
+public:
+    Factorization(const char* routine, const Matrix<T>& A, Index nb, double multiply_adds)
+        : routine_(routine), matrix_(A), threads_(runtime::threads_for(blas::product_time<T>(multiply_adds))),
+          tiles_(A, nb, nb, ceil_div(ceil_div(A.rows, nb), band_count()))
+    {
+    }
+
+    const TileMatrix<T>& tiles() const { return tiles_; }
+
+    /// Calls submit(executor, info), given every other tiled object that its tasks name.
+    /// Returns info, or nothing if memory was refused, before any change to the matrix.
+    template <class Submit, class... Tiled>
+    std::optional<Index> run(const Submit& submit, Tiled&... others)
+    {
+        const Scratch<runtime::Handle> handles((tiles_.handle_count() + ... + others.handle_count()));
+        if (!handles) {
+            return std::nullopt;
+        }
+        runtime::Handle* next = tiles_.attach(handles.data());
+        ((next = others.attach(next)), ...);
+        if (settings().verbose) {
+            log_line("%c%s m=%td n=%td path=tile tile=%td threads=%d", precision_letter<T>, routine_,
+                     matrix_.rows, matrix_.cols, tiles_.nb(), threads_);
+        }
+        std::atomic<Index> info{0};
+        runtime::run_on_openmp(threads_, [&](runtime::Executor& executor) { submit(executor, info); });
+        return info.load();
+    }
+
+private:
+    Index band_count() const
+    {
+        return TUNE("BANDS", std::clamp<Index>(threads_ / 2, 1, runtime::Task::most_handles / 4));
+    }
+
+    const char* routine_;
+    Matrix<T> matrix_;
+    int threads_;
+    TileMatrix<T> tiles_;
+};
+
+template <class T>
+void log_recursive(const char* routine, const Matrix<T>& A)
+{
+    if (settings().verbose) {
+        log_line("%c%s m=%td n=%td path=recursive", precision_letter<T>, routine, A.rows, A.cols);
+    }
+}
+
+template <class T>
+std::optional<Index> potrf_by_tiles(const Matrix<T>& A, Index nb)
+{
+    const auto n = static_cast<double>(A.rows);
+    Factorization<T> job("potrf", A, nb, n * n * n / 6);
+    const Scratch<T> memory(PanelRing<T>::size_for(job.tiles()));
+    if (!memory) {
+        return std::nullopt;
+    }
+    PanelRing<T> L(job.tiles(), memory.data());
+    return job.run([&](auto& executor, auto& info) { submit_potrf(executor, job.tiles(), L, info); }, L);
+}
+
+template <class T>
+std::optional<Index> getrf_by_tiles(const Matrix<T>& A, lapack::Pivot* ipiv, Index nb)
+{
+    const Index order = std::min(A.rows, A.cols);
+    Factorization<T> job("getrf", A, nb,
+                         static_cast<double>(A.rows * A.cols) * static_cast<double>(order) / 3);
+    const Index ring_size = PanelRing<T>::size_for(job.tiles());
+    const Index tile_size = packed_tile_size<T>(nb);
+    const Scratch<T> memory(ring_size + job.tiles().nt() * tile_size);
+    if (!memory) {
+        return std::nullopt;
+    }
+    PanelRing<T> L(job.tiles(), memory.data());
+    TileMatrix<T> U(column_major(memory.data() + ring_size, tile_size, job.tiles().nt(), tile_size),
+                    tile_size, 1, 1);
+    TileMatrix<lapack::Pivot> pivots(column_major(ipiv, order, 1, order), nb, 1, 1);
+    return job.run(
+        [&](auto& executor, auto& info) { submit_getrf(executor, job.tiles(), pivots, L, U, info); }, L, U,
+        pivots);
+}
+
+} // namespace
+
+template <class T>
+Index potrf(const Matrix<T>& A)
+{
+    const Index nb = tile_size_for(A);
+    if (const auto info = nb > 0 ? potrf_by_tiles(A, nb) : std::nullopt) {
+        return *info;
+    }
+    log_recursive("potrf", A);
+    return lapack::potrf(A);
+}
+
+template <class T>
+Index getrf(const Matrix<T>& A, lapack::Pivot* ipiv)
+{
+    const Index nb = tile_size_for(A);
+    if (const auto info = nb > 0 ? getrf_by_tiles(A, ipiv, nb) : std::nullopt) {
+        return *info;
+    }
+    log_recursive("getrf", A);
+    return lapack::getrf(A, ipiv);
+}
+
+template <class T>
+void potrs(const ConstMatrix<T>& L, const Matrix<T>& B)
+{
+    blas::trsm(Uplo::Lower, Diag::NonUnit, T(1), L, B);
+    blas::trsm(Uplo::Upper, Diag::NonUnit, T(1), L.adjoint(), B);
+}
+
+template <class T>
+void getrs(Op op, const ConstMatrix<T>& LU, const lapack::Pivot* ipiv, const Matrix<T>& B)
+{
+    const Vector<const lapack::Pivot> pivots{ipiv, LU.rows, 1};
+    if (op == Op::None) {
+        lapack::laswp(B, 0, pivots, lapack::Direction::Forward);
+        blas::trsm(Uplo::Lower, Diag::Unit, T(1), LU, B);
+        blas::trsm(Uplo::Upper, Diag::NonUnit, T(1), LU, B);
+    } else {
+        const Matrix<const T> UL = op == Op::Transpose ? LU.transposed() : LU.adjoint();
+        blas::trsm(Uplo::Lower, Diag::NonUnit, T(1), UL, B);
+        blas::trsm(Uplo::Upper, Diag::Unit, T(1), UL, B);
+        lapack::laswp(B, 0, pivots, lapack::Direction::Backward);
+    }
+}
+
+MORSE_FOR_ALL_SCALARS(potrf);
+MORSE_FOR_ALL_SCALARS(potrs);
+MORSE_FOR_ALL_SCALARS(getrf);
+MORSE_FOR_ALL_SCALARS(getrs);
+
+} // namespace morse::tile
