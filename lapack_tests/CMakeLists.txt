@@ -1,0 +1,40 @@
+# netlib's own test programs, run against libmorse by preload. See docs/testing.md.
+
+set(preload "$<TARGET_FILE:morse>")
+if(MORSE_SANITIZE)
+    # The programs are not instrumented, and AddressSanitizer must be loaded first.
+    execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libasan.so
+        OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
+    set(preload "${asan}:${preload}")
+endif()
+
+# Adds netlib.<name>.<group> for each of GROUPS, run with the variables in SETTINGS.
+function(morse_add_netlib_tests name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "GROUPS;SETTINGS")
+    foreach(group IN LISTS arg_GROUPS)
+        add_test(NAME netlib.${name}.${group}
+            COMMAND "${MORSE_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/run_netlib.py" ${group} ${arg_SETTINGS}
+                --preload "${preload}"
+                --blas-testers "${MORSE_BLAS_TESTERS_DIR}"
+                --lapack-testers "${MORSE_LAPACK_TESTERS_DIR}"
+                --output "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+        set_tests_properties(netlib.${name}.${group} PROPERTIES
+            LABELS netlib SKIP_RETURN_CODE 77 ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+    endforeach()
+endfunction()
+
+set(all_groups blas cblas linear eigen)
+# The inputs stop at order 50, so only small tiles take them through the code that large problems run.
+set(small_tiles MORSE_TILE_SIZE=8 MORSE_NUM_THREADS=4)
+
+morse_add_netlib_tests(default GROUPS ${all_groups})
+morse_add_netlib_tests(tiles GROUPS ${all_groups} SETTINGS ${small_tiles})
+foreach(isa avx512 avx2 portable)
+    morse_add_netlib_tests(${isa} GROUPS ${all_groups} SETTINGS MORSE_ISA=${isa})
+endforeach()
+morse_add_netlib_tests(scalar GROUPS blas cblas linear SETTINGS MORSE_ISA=scalar)
+set_property(TEST netlib.default.blas netlib.default.cblas APPEND PROPERTY LABELS sanitize)
+
+add_test(NAME netlib.readers COMMAND "${MORSE_PYTHON}" -B -m unittest test_readers
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(netlib.readers PROPERTIES LABELS netlib)

@@ -1,0 +1,60 @@
+"""The names and dependencies of the libraries. Usage: check_exports.py LIBDIR REFERENCE_LIBRARY..."""
+
+import re
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+SHARED = Path(sys.argv[1]) / "libmorse.so"
+STATIC = Path(sys.argv[1]) / "libmorse.a"
+REFERENCES = [Path(path) for path in sys.argv[2:]]
+
+HOOKS = {"xerbla_", "cblas_xerbla", "LAPACKE_xerbla", "ilaenv_", "ilaenv2stage_", "iparmq_"}
+SHARED_DATA = {"RowMajorStrg", "CBLAS_CallFromC"}
+SYSTEM_LIBRARY = r"^(lib(c|m|dl|pthread|gcc_s|gfortran|quadmath)\.so|ld-linux|ld64)"
+
+
+def output(*command: str | Path) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def defined_in(library: Path) -> set[str]:
+    table = "--extern-only" if library == STATIC else "--dynamic"
+    return set(re.findall(r"^\w+ \w (\S+)$", output("nm", "--defined-only", table, library), re.MULTILINE))
+
+
+def reference_names() -> set[str]:
+    return {name for library in REFERENCES for name in defined_in(library)}
+
+
+class ExportsTest(unittest.TestCase):
+    def test_both_libraries_hold_every_reference_name(self) -> None:
+        expected = reference_names()
+        self.assertLessEqual({"dgemm_", "cblas_dgemm", "dgesdd_", "LAPACKE_dgesdd", "dlatms_"}, expected)
+        self.assertEqual(expected - defined_in(SHARED), set())
+        self.assertEqual(expected - defined_in(STATIC), set())
+
+    def test_nothing_else_is_exported(self) -> None:
+        others = defined_in(SHARED) - reference_names()
+        self.assertEqual({name for name in others if not name.startswith(("morse_", "MORSE_"))}, set())
+
+    def test_only_system_libraries_are_needed(self) -> None:
+        needed = re.findall(r"\(NEEDED\).*\[(.+)\]", output("readelf", "--dynamic", SHARED))
+        self.assertTrue(needed)
+        for library in needed:
+            self.assertRegex(library, SYSTEM_LIBRARY)
+
+    def test_dynamic_section(self) -> None:
+        section = output("readelf", "--dynamic", SHARED)
+        self.assertIn("[libmorse.so.0]", section)
+        self.assertIn("NODELETE", section)
+        self.assertNotRegex(section, "RPATH|RUNPATH|TEXTREL")
+
+    def test_only_the_hooks_are_left_to_the_loader(self) -> None:
+        relocated = set(output("readelf", "--relocs", "--wide", SHARED).split()) & defined_in(SHARED)
+        self.assertEqual(relocated - SHARED_DATA, HOOKS)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])
