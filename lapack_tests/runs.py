@@ -1,4 +1,4 @@
-"""The 110 runs of netlib's test programs, in the groups that CTest runs them in."""
+"""The 114 runs of netlib's test programs, in the groups that CTest runs them in."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -100,4 +100,4 @@ class EvidenceTest(unittest.TestCase):
 
 class RunsTest(unittest.TestCase):
     def test_the_groups_hold_the_whole_suite(self) -> None:
-        self.assertEqual(len({run.name for group in GROUPS for run in runs_in(group, Path(), Path())}), 110)
+        self.assertEqual(len({run.name for group in GROUPS for run in runs_in(group, Path(), Path())}), 114)

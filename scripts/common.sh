@@ -77,7 +77,7 @@ require_for_build() {
 }
 
 require_for_tests() {
-    require_for_build libgtest-dev libblas-dev libblas-test liblapack-test libomp-dev pkg-config python3 "$@"
+    require_for_build libgtest-dev libblas-dev libblas-test liblapack-test clang libomp-dev pkg-config python3 "$@"
 }
 
 # Configures the build folder with the given CMake options. An existing folder keeps its generator.
