@@ -29,6 +29,10 @@ foreach(source solve.c own_handlers.c with_module.f90 without_module.f90)
     endforeach()
 endforeach()
 
+# Compiled here too, for the warnings and so that the linters know their flags.
+add_library(morse_consumer_sources OBJECT consumer/solve.c consumer/own_handlers.c)
+target_link_libraries(morse_consumer_sources PRIVATE morse)
+
 morse_add_install_test(find_package "${CMAKE_CTEST_COMMAND}"
     --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/consumer" "${CMAKE_CURRENT_BINARY_DIR}/consumer"
     --build-generator "${CMAKE_GENERATOR}"

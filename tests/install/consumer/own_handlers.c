@@ -13,9 +13,9 @@ void xerbla_(const char* routine, const int* position, size_t length)
     reported = *position;
 }
 
-void cblas_xerbla(int position, const char* routine, const char* format, ...)
+void cblas_xerbla(int position, const char* name, const char* form, ...)
 {
-    printf("cblas_xerbla: argument %d of %s %s\n", position, routine, format);
+    printf("cblas_xerbla: argument %d of %s %s\n", position, name, form);
     reported = 100 + position;
 }
 
