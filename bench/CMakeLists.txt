@@ -1,0 +1,8 @@
+file(GLOB worker_sources CONFIGURE_DEPENDS worker/*.cpp)
+find_package(Threads REQUIRED)
+
+# It links no BLAS: each process opens the one library that it times.
+add_executable(morse_bench_worker ${worker_sources})
+target_compile_features(morse_bench_worker PRIVATE cxx_std_20)
+target_link_libraries(morse_bench_worker PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set_source_files_properties(worker/peak.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
