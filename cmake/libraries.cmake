@@ -67,8 +67,7 @@ add_custom_command(TARGET morse_static POST_BUILD
     WORKING_DIRECTORY "${reference_dir}"
     VERBATIM)
 # An archive has no LINK_DEPENDS, so one of its objects stands in, to renew it when the reference changes.
-get_target_property(linked_source morse_openmp_linked SOURCES)
-set_source_files_properties(${linked_source} PROPERTIES OBJECT_DEPENDS "${morse_reference_archives}")
+set_source_files_properties(src/runtime/openmp_linked.cpp PROPERTIES OBJECT_DEPENDS "${morse_reference_archives}")
 if(TARGET morse_lapack_from_source)
     add_dependencies(morse_openmp_linked morse_lapack_from_source)
 endif()

@@ -20,8 +20,7 @@ morse_add_part(morse_internals ${internal_sources})
 morse_add_part(morse_interface ${interface_sources})
 set(morse_parts morse_internals morse_interface)
 
-set(version_parts MAJOR MINOR PATCH)
-foreach(part IN LISTS version_parts)
+foreach(part MAJOR MINOR PATCH)
     set_property(SOURCE interface/morse_version.cpp APPEND PROPERTY
         COMPILE_DEFINITIONS MORSE_BUILD_VERSION_${part}=${PROJECT_VERSION_${part}})
 endforeach()
@@ -49,14 +48,8 @@ endforeach()
 
 list(TRANSFORM morse_parts REPLACE "^(.+)$" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE morse_part_objects)
 
-foreach(way loaded linked)
-    file(GLOB source CONFIGURE_DEPENDS src/runtime/openmp_${way}.cpp)
-    if(NOT source)
-        set(source "${PROJECT_BINARY_DIR}/empty.cpp")
-        file(CONFIGURE OUTPUT "${source}" CONTENT "")
-    endif()
-    morse_add_part(morse_openmp_${way} ${source})
-endforeach()
+morse_add_part(morse_openmp_loaded src/runtime/openmp_loaded.cpp)
+morse_add_part(morse_openmp_linked src/runtime/openmp_linked.cpp)
 
 # The module holds interfaces and constants only, so the libraries need nothing from its object file.
 set(morse_module_dir "${PROJECT_BINARY_DIR}/modules")
