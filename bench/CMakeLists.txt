@@ -6,3 +6,11 @@ add_executable(morse_bench_worker ${worker_sources})
 target_compile_features(morse_bench_worker PRIVATE cxx_std_20)
 target_link_libraries(morse_bench_worker PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_source_files_properties(worker/peak.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
+
+if(morse_with_tests)
+    add_library(morse_bench_faulty MODULE tests/faulty.cpp)
+    set_target_properties(morse_bench_faulty PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    add_test(NAME bench.harness COMMAND "${MORSE_PYTHON}" -m unittest tests.test_harness
+        WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+    set_tests_properties(bench.harness PROPERTIES ENVIRONMENT "MORSE_BUILD_DIR=${PROJECT_BINARY_DIR}")
+endif()

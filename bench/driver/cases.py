@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .worker import BenchError, Worker
 
-# What a size is when a case gives one number: bandwidth, right-hand sides, batch.
+# What a size is when a case gives one number: width of a band or block, right-hand sides, batch.
 MINOR_SIZES = {"w": 16, "r": 1, "b": 100}
 
 
@@ -75,5 +75,7 @@ class Case:
             words.append(f"pad={self.pad}")
         if self.increments != (1, 1):
             words.append(f"inc={self.increments[0]},{self.increments[1]}")
-        words += [f"{name}={value:g}" for name, value in (("alpha", self.alpha), ("beta", self.beta)) if value != 1]
+        words += [
+            f"{name}={value:g}" for name, value in (("alpha", self.alpha), ("beta", self.beta)) if value != 1
+        ]
         return " ".join(filter(None, words))

@@ -39,14 +39,18 @@ def choose_libraries(options: argparse.Namespace, best_isa: str) -> list[Library
     if ISAS.index(isa) > ISAS.index(best_isa):
         raise BenchError(f"this processor does not run {isa}")
     lowered = isa != best_isa
-    chosen = [libraries.morse(MORSE, options.library or options.build_dir / "lib" / "libmorse.so", isa, threads)]
+    chosen = [
+        libraries.morse(MORSE, options.library or options.build_dir / "lib" / "libmorse.so", isa, threads)
+    ]
     default_rivals = ["OpenBLAS"] if lowered else list(PEER_FILES)
     for rival in default_rivals if options.against is None else options.against:
         name, _, path = rival.partition("=")
         if any(library.name == name for library in chosen):
             raise BenchError(f"two libraries are called {name}")
         if rival in PEER_FILES:
-            chosen.append(libraries.peer(name, options.peers or libraries.install_peers(), isa, lowered, threads))
+            chosen.append(
+                libraries.peer(name, options.peers or libraries.install_peers(), isa, lowered, threads)
+            )
         else:
             chosen.append(libraries.morse(name, Path(path), isa, threads))
     return chosen
@@ -110,18 +114,22 @@ def report_speed(
     output_path(options, ".svg").unlink(missing_ok=True)
     if ratios(rows):
         output_path(options, ".svg").write_text(plot(rows), encoding="utf-8")
-    single, double = (f"{min(series) / 1e9:.0f} to {max(series) / 1e9:.0f}" for series in map(peak.series, "sd"))
+    single, double = (
+        f"{min(series) / 1e9:.0f} to {max(series) / 1e9:.0f}" for series in map(peak.series, "sd")
+    )
     peaks = f"FMA peak in GFLOP/s, {len(peak.readings)} readings: single {single}, double {double}"
     return [peaks, *tables.speed_report(rows, names)]
 
 
 def measure(cases: list[Case], helper: Worker, options: argparse.Namespace) -> bool:
-    """Whether every case was measured, and every result right."""
+    """Whether every case was measured, and every result of MORSE right."""
     best_isa = helper.ask("isa")
     options.isa = options.isa or best_isa
     chosen = choose_libraries(options, best_isa)
     names = [library.name for library in chosen]
-    machine = f"{processor()}, {options.isa}, threads: {options.threads}; {options.interface}, seed {options.seed}"
+    machine = (
+        f"{processor()}, {options.isa}, threads: {options.threads}; {options.interface}, seed {options.seed}"
+    )
     with ExitStack() as stack:
         workers = [stack.enter_context(Worker(helper.program, library)) for library in chosen]
         sections = ["\n".join([machine, *map(describe, workers)])]
@@ -133,20 +141,14 @@ def measure(cases: list[Case], helper: Worker, options: argparse.Namespace) -> b
             done = run_races(cases, workers, peak, options)
             outcomes = [outcome for _, outcome in done]
             sections += report_speed(done, names, peak, machine, options)
-    failures = [
-        f"- FAILED {name}, {outcome.case.label()}: {reason}"
-        for outcome in outcomes
-        for name, reason in outcome.failures.items()
-    ]
+    sections.append(tables.gaps(outcomes))
     if len(outcomes) < len(cases):
-        failures.append(f"- Interrupted after {len(outcomes)} of {len(cases)} cases")
-    lacking = dict.fromkeys(each.case.routine.symbol for each in outcomes if MORSE not in each.figures | each.failures)
-    sections += [f"Not in MORSE through this interface: {' '.join(lacking)}" if lacking else "", "\n".join(failures)]
+        sections.append(f"Interrupted after {len(outcomes)} of {len(cases)} cases.")
     report = "\n\n".join(filter(None, sections))
     output_path(options, ".md").write_text(report + "\n", encoding="utf-8")
     print(report, flush=True)
     print(f"\nWrote {output_path(options, '.*')}", file=sys.stderr)
-    return not failures
+    return len(outcomes) == len(cases) and not any(MORSE in outcome.failures for outcome in outcomes)
 
 
 def routine_table(routines: list[Routine]) -> str:

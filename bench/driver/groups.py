@@ -94,11 +94,11 @@ def large(draw: Draw) -> Iterator[Case]:
 def sweep_sizes(routine: Routine) -> list[tuple[int, int]]:
     if not routine.sizes:
         return [(1, 1)]
-    if routine.level == "1" or routine.sizes == "n" and routine.level == "auxiliary":
+    if routine.level == "1" or routine.name == "larfg":
         return [(4, 30), (30, 200), (200, 4000), (4000, 100_000), (100_000, 2_000_000)]
     if "b" in routine.sizes:
         return [(2, 12), (12, 80)]
-    if routine.level == "2":
+    if routine.level == "2" or "matcopy" in routine.name:
         return [(6, 60), (60, 400), (400, 2000)]
     return [(3, 32), (33, 200), (200, 900)]
 
@@ -121,7 +121,7 @@ def sweep(draw: Draw) -> Iterator[Case]:
             cases.append(draw.case(tuple(sizes), variant))
         for case in cases:
             alpha, beta = draw.random.choice(((1, 1), (1, 0), (-1, 1), (0.7, 0.4)))
-            yield case if routine.level == "lapack" else replace(case, alpha=alpha, beta=beta)
+            yield case if routine.level in ("lapack", "auxiliary") else replace(case, alpha=alpha, beta=beta)
 
 
 @dataclass(frozen=True)

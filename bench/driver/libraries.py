@@ -15,7 +15,9 @@ PEER_PACKAGES = ("libopenblas", "mkl", "blis")
 
 def run_quietly(purpose: str, command: list[str | Path]) -> None:
     try:
-        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+        done = subprocess.run(
+            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+        )
     except FileNotFoundError as missing:
         raise BenchError(f"cannot {purpose} without {command[0]}") from missing
     if done.returncode != 0:
@@ -44,13 +46,15 @@ def install_peers() -> Path:
     installer = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
     if installer is None:
         raise BenchError(
-            "installing the peers needs micromamba, mamba or conda. Install one of those, or name a prefix that "
-            "holds OpenBLAS, MKL and BLIS with --peers, or time MORSE alone with --only-morse."
+            "installing the peers needs micromamba, mamba or conda. Install one of those, or name a prefix "
+            "that holds OpenBLAS, MKL and BLIS with --peers, or time MORSE alone with --only-morse."
         )
     print("Installing", *PEER_PACKAGES, f"from conda-forge into {prefix} (about 1 GB)", file=sys.stderr)
     action = "install" if (prefix / "conda-meta").is_dir() else "create"
     channel = ["--override-channels", "--channel", "conda-forge"]
-    run_quietly("install the peers", [installer, action, "--yes", "--prefix", prefix, *channel, *PEER_PACKAGES])
+    run_quietly(
+        "install the peers", [installer, action, "--yes", "--prefix", prefix, *channel, *PEER_PACKAGES]
+    )
     return prefix
 
 

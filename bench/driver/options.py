@@ -63,10 +63,16 @@ def parse() -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument_group("cases").add_argument
-    add("names", nargs="*", help=f"groups ({', '.join(GROUPS)}) and routines (gemm, dgemm); default: all but sweep")
+    add(
+        "names",
+        nargs="*",
+        help=f"groups ({', '.join(GROUPS)}) and routines (gemm, dgemm); default: all but sweep",
+    )
     add("--seed", type=at_least(0), default=1, help="draws sizes, variants, padding and data (default: 1)")
     add("--sizes", type=sizes, help="these sizes instead of drawn ones, as 500,2000x2000x50")
-    add("--variant", type=lambda text: words(text.upper()), help="options in argument order, as NT,TN; or all")
+    add(
+        "--variant", type=lambda text: words(text.upper()), help="options in argument order, as NT,TN; or all"
+    )
     add("--precisions", type=precisions, help="any of sdcz")
     add("--level", type=words, help="any of 1,2,3,extension,lapack,auxiliary")
     add("--interface", choices=INTERFACES, default="fortran")
@@ -84,15 +90,30 @@ def parse() -> argparse.Namespace:
     add("--memory", action="store_true", help="measure the extra memory of a call instead of its time")
 
     add = parser.add_argument_group("libraries").add_argument
-    add("--against", type=rivals, metavar="PEERS", help="any of openblas,mkl,blis, or NAME=PATH for another build")
+    add(
+        "--against",
+        type=rivals,
+        metavar="PEERS",
+        help="any of openblas,mkl,blis, or NAME=PATH for another build",
+    )
     add("--only-morse", action="store_const", const=[], dest="against", help="no peers")
-    add("--peers", type=Path, metavar="DIR", help="a prefix that holds the peers (default: $MORSE_BENCH_PEERS)")
+    add(
+        "--peers",
+        type=Path,
+        metavar="DIR",
+        help="a prefix that holds the peers (default: $MORSE_BENCH_PEERS)",
+    )
     add("--library", type=Path, metavar="PATH", help="this libmorse.so, instead of building one")
     add("--build-dir", type=Path, metavar="DIR", default=ROOT / "build", help="default: build")
     add("--no-build", action="store_true", help="use the library and the worker as they are")
 
     add = parser.add_argument_group("output").add_argument
-    add("--output", type=Path, metavar="STEM", help="writes STEM.md, .csv and .svg (default: in bench/results)")
+    add(
+        "--output",
+        type=Path,
+        metavar="STEM",
+        help="writes STEM.md, .csv and .svg (default: in bench/results)",
+    )
     add("--plot", type=Path, nargs="+", metavar="CSV", help="only draw one plot from earlier runs")
 
     parser.set_defaults(peers=os.environ.get("MORSE_BENCH_PEERS") or None)

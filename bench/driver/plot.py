@@ -18,7 +18,13 @@ def text(x: float, y: float, words: str, style: str = "", colour: str = INK) -> 
 
 
 def line(x: float, top: float, bottom: float, colour: str, width: float = 1) -> str:
-    return f'<rect x="{x - width / 2:.1f}" y="{top}" width="{width}" height="{bottom - top}" fill="{colour}"/>'
+    return (
+        f'<rect x="{x - width / 2:.1f}" y="{top}" width="{width}" height="{bottom - top}" fill="{colour}"/>'
+    )
+
+
+def dot(x: float, y: float, colour: str) -> str:
+    return f'<circle cx="{x:.1f}" cy="{y}" r="3.5" fill="{colour}" fill-opacity="0.45"/>'
 
 
 class Chart:
@@ -45,9 +51,7 @@ class Chart:
             self.marks.append(text(LEFT - 12, self.y + 4, routine, 'text-anchor="end"', FAINT))
             for ratio in values:
                 colour = AHEAD if ratio >= 1 else BEHIND
-                self.marks.append(
-                    f'<circle cx="{self.x(ratio):.1f}" cy="{self.y}" r="3.5" fill="{colour}" fill-opacity="0.45"/>'
-                )
+                self.marks.append(dot(self.x(ratio), self.y, colour))
             self.marks.append(line(self.x(geometric_mean(values)), self.y - 7, self.y + 7, INK, 2.5))
             self.add_mean(values)
 
@@ -57,7 +61,8 @@ class Chart:
             if self.low <= tick <= self.high:
                 marks.append(line(self.x(tick), TOP + 8, self.y + 12, FAINT if tick == 1 else GRID))
                 marks += [
-                    text(self.x(tick), y, f"{tick:g}", 'text-anchor="middle"', FAINT) for y in (TOP + 2, self.y + 26)
+                    text(self.x(tick), y, f"{tick:g}", 'text-anchor="middle"', FAINT)
+                    for y in (TOP + 2, self.y + 26)
                 ]
         return marks
 
@@ -73,8 +78,8 @@ def plot(rows: list[Row]) -> str:
     machines = " | ".join(dict.fromkeys(row.machine.partition(";")[0] for row in rows))
     height = chart.y + 40
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" '
-        'font-family="Helvetica, Arial, sans-serif" font-size="12">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" '
+        f'viewBox="0 0 {WIDTH} {height}" font-family="Helvetica, Arial, sans-serif" font-size="12">',
         f'<rect width="{WIDTH}" height="{height}" fill="#ffffff"/>',
         text(16, 26, f"Speed of MORSE over the fastest of {peers}", 'font-size="16" font-weight="bold"'),
         text(16, 45, "A dot is a case, a bar the geometric mean. Right of 1, MORSE is faster.", colour=FAINT),

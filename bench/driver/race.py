@@ -35,6 +35,7 @@ class Outcome:
         except BenchError as failure:
             self.failures[worker.library.name] = str(failure)
             self.figures.pop(worker.library.name, None)
+            worker.close()  # It may have damaged its own memory.
 
     def prepare(self, worker: Worker) -> bool:
         """Whether the library has the routine."""
@@ -68,7 +69,7 @@ def race(case: Case, workers: list[Worker], budget: Budget) -> Outcome:
                 warm_up = 0 if best > LONG_CALL else budget.seconds_per_round / 3
                 with outcome.blaming(worker):
                     (seconds,) = worker.numbers(f"time {warm_up} {budget.seconds_per_round}")
-                    # One short call is too coarse for the clock, so the checked call counts only if it is long.
+                    # The clock is too coarse for one short call, so only a long checked call counts.
                     outcome.figures[name] = min(best, seconds) if number > 0 or best > LONG_CALL else seconds
     return outcome
 

@@ -65,7 +65,9 @@ def parse_row(cells: dict[str, str]) -> Row:
     group, routine, case, machine = (cells[column] for column in TEXT_COLUMNS)
     flops, traffic, peak = (float(cells[column]) for column in NUMBER_COLUMNS)
     seconds = {
-        column.removesuffix(SECONDS): float(cell) for column, cell in cells.items() if column.endswith(SECONDS) and cell
+        column.removesuffix(SECONDS): float(cell)
+        for column, cell in cells.items()
+        if column.endswith(SECONDS) and cell
     }
     return Row(group, routine, case, machine, flops, traffic, peak, seconds)
 

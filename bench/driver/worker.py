@@ -37,7 +37,9 @@ class Worker:
         self.close()
 
     def start(self) -> subprocess.Popen[str]:
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith(DROPPED_VARIABLES)}
+        inherited = {
+            name: value for name, value in os.environ.items() if not name.startswith(DROPPED_VARIABLES)
+        }
         return subprocess.Popen(
             [self.program, self.library.path],
             env=inherited | self.library.environment,
@@ -58,7 +60,9 @@ class Worker:
         if not reply:
             status = process.wait()
             self.close()
-            raise BenchError(f"crashed ({signal.strsignal(-status) if status < 0 else f'exit status {status}'})")
+            raise BenchError(
+                f"crashed ({signal.strsignal(-status) if status < 0 else f'exit status {status}'})"
+            )
         # Idle BLAS threads spin for up to 200 ms, on cores that the next library needs.
         process.send_signal(signal.SIGSTOP)
         if reply.startswith("error "):

@@ -10,7 +10,12 @@ namespace {
 static_assert(sizeof(void*) == 8 && std::endian::native == std::endian::little);
 
 using Word = Call::Word;
-using Reals = std::array<double, 2>;
+using Reals = Call::Reals;
+#if defined(__x86_64__)
+constexpr bool floats_share_a_register = true;
+#else
+constexpr bool floats_share_a_register = false;
+#endif
 constexpr std::size_t most_slots = 24;
 
 template <std::size_t>
@@ -19,8 +24,8 @@ using Slot = Word;
 template <typename Returned, std::size_t... I>
 Returned invoke(void* function, const Word* words, Reals reals, std::index_sequence<I...> /*slots*/)
 {
-    return reinterpret_cast<Returned (*)(double, double, Slot<I>...)>(function)(reals[0], reals[1],
-                                                                                words[I]...);
+    using Function = Returned (*)(double, double, double, double, Slot<I>...);
+    return reinterpret_cast<Function>(function)(reals[0], reals[1], reals[2], reals[3], words[I]...);
 }
 
 template <std::size_t Slots>
@@ -88,6 +93,9 @@ void Call::append_scalar(Precision type, Complex value, Arena& arena)
         std::byte* cell = arena.take(type.bytes());
         type.store(cell, 0, value);
         append_address(cell);
+    } else if (type.is_complex() && !(type.is_single() && floats_share_a_register)) {
+        append_scalar(type.real(), value.real(), arena);
+        append_scalar(type.real(), value.imag(), arena);
     } else {
         type.store(reinterpret_cast<std::byte*>(&reals.at(real_count++)), 0, value);
     }

@@ -40,6 +40,7 @@ enum class Result : unsigned char { None, Integer, Real, Scalar, Double };
 class Call {
 public:
     using Word = std::intptr_t;
+    using Reals = std::array<double, 4>;
 
     Call(void* routine, Convention passing, Precision type, const std::vector<Argument>& arguments,
          Index count, Arena& arena);
@@ -61,7 +62,7 @@ private:
     Index copies;
     std::vector<Word> words; ///< The slots of each copy in turn.
     std::vector<Word> steps; ///< What a slot grows by from one copy to the next.
-    std::array<double, 2> reals{};
+    Reals reals{};
     std::size_t real_count = 0;
 };
 

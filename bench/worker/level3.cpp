@@ -7,11 +7,6 @@ namespace {
 
 using enum Symmetry;
 
-Operator from_side(Flag side, const Operator& A, const Operator& B)
-{
-    return side.letter == 'L' ? A * B : B * A;
-}
-
 void gemm(Problem& p)
 {
     const Flag transa = p.trans();

@@ -114,7 +114,7 @@ Matrix* Problem::matrix(const Shape& shape)
 
 Matrix* Problem::matrix(Index rows, Index cols, Flag trans)
 {
-    return matrix(trans.letter == 'N' ? Shape{rows, cols} : Shape{cols, rows});
+    return matrix(stored_as(rows, cols, trans));
 }
 
 Matrix* Problem::dominant(const Shape& shape)
@@ -146,6 +146,11 @@ int* Problem::integers(Index n)
     auto* values = reinterpret_cast<int*>(arena.take(n * Index{sizeof(int)}));
     std::fill_n(values, n, 0);
     return values;
+}
+
+void** Problem::addresses(Index n)
+{
+    return reinterpret_cast<void**>(arena.take(n * Index{sizeof(void*)}));
 }
 
 void* Problem::find_function() const

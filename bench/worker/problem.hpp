@@ -52,13 +52,13 @@ public:
     bool is_row_major() const { return request.interface == "row"; }
 
     Matrix* matrix(const Shape& shape);
-    /// Rows by cols once `trans` is applied.
     Matrix* matrix(Index rows, Index cols, Flag trans = {'N'});
     /// Diagonally dominant: well conditioned, and positive definite if Hermitian.
     Matrix* dominant(const Shape& shape);
     Matrix* vector(Index n);
     Matrix* array(Index n, Precision type, Index increment = 1);
     int* integers(Index n);
+    void** addresses(Index n);
 
     /// Binds the routine. `multiply_adds` counts operations in the routine's own precision.
     void call(std::vector<Argument> arguments, double multiply_adds, Reuse reuse,
@@ -118,11 +118,22 @@ inline Matrix* written(Matrix* operand)
     return operand;
 }
 
+/// A general matrix that is rows by cols once `trans` is applied.
+inline Shape stored_as(Index rows, Index cols, Flag trans)
+{
+    return trans.letter == 'N' ? Shape{rows, cols} : Shape{cols, rows};
+}
+
 /// The stored half of a square matrix; `width` counts only in band storage.
 Shape half(Index n, Flag uplo, Symmetry symmetry, Storage storage = Storage::Full, Index width = 0);
 
 /// A triangular matrix.
 Shape triangle(Index n, Flag uplo, Flag diag, Storage storage = Storage::Full, Index width = 0);
+
+inline Operator from_side(Flag side, const Operator& A, const Operator& B)
+{
+    return side.letter == 'L' ? A * B : B * A;
+}
 
 /// Number of stored entries.
 double entries(const Shape& shape);

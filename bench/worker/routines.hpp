@@ -11,7 +11,7 @@ class Problem;
 struct Routine {
     std::string name;       ///< Without the precision, as "gemm".
     std::string precisions; ///< As "sdcz".
-    std::string sizes;      ///< A letter for each size: m, n, k, w (a bandwidth), r (right sides), b (batch).
+    std::string sizes;      ///< A letter for each size: m, n, k, w (a width), r (right sides), b (batch).
     std::string flags;      ///< The letters that each option takes, as "NTC,NTC".
     void (*describe)(Problem&) = nullptr;
     std::vector<std::string> symbols =
@@ -31,11 +31,13 @@ struct Family {
 Family level1();
 Family level2();
 Family level3();
+Family extensions();
 Family lapack();
+Family auxiliaries();
 
 inline std::vector<Family> catalogue()
 {
-    return {level1(), level2(), level3(), lapack()};
+    return {level1(), level2(), level3(), extensions(), lapack(), auxiliaries()};
 }
 
 } // namespace bench
