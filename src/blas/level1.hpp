@@ -2,61 +2,127 @@
 // The exported names that ignore a call with a stride of zero or less do so before they come here.
 #pragma once
 
-#include "core/view.hpp"
+#include "blas/level1_dispatch.hpp"
 
 namespace morse::blas {
 
 /// y = x.
 template <class T>
-void copy(const ConstVector<T>& x, const Vector<T>& y);
+inline void copy(const ConstVector<T>& x, const Vector<T>& y)
+{
+    detail::elementwise<T>(x.size).copy(x.size, x.data, x.stride, y.data, y.stride);
+}
 
 /// Exchanges x and y.
 template <class T>
-void swap(const Vector<T>& x, const Vector<T>& y);
+inline void swap(const Vector<T>& x, const Vector<T>& y)
+{
+    detail::elementwise<T>(x.size).swap(x.size, x.data, x.stride, y.data, y.stride);
+}
 
 /// x = alpha x. NaN and Inf spread when alpha is 0.
 template <class T>
-void scal(T alpha, const Vector<T>& x);
+inline void scal(T alpha, const Vector<T>& x)
+{
+    if (alpha != T(1)) {
+        detail::elementwise<T>(x.size).scale(x.size, x.data, x.stride, x.data, x.stride, alpha);
+    }
+}
 
 /// x = alpha x, for complex x.
 template <class R>
-void scal_by_real(R alpha, const Vector<std::complex<R>>& x);
+inline void scal_by_real(R alpha, const Vector<std::complex<R>>& x)
+{
+    detail::elementwise<std::complex<R>>(x.size).scale_by_real(x.size, x.data, x.stride, x.data, x.stride,
+                                                               alpha);
+}
+
+/// y = beta y, which never reads y when beta is 0.
+template <class T>
+inline void scale_or_clear(T beta, const Vector<T>& y)
+{
+    if (beta == T(0)) {
+        const T zero = 0;
+        copy({&zero, y.size, 0}, y);
+    } else {
+        scal(beta, y);
+    }
+}
 
 /// y = alpha x + y. Does nothing when alpha is 0.
 template <class T>
-void axpy(T alpha, const ConstVector<T>& x, const Vector<T>& y);
+inline void axpy(T alpha, const ConstVector<T>& x, const Vector<T>& y)
+{
+    if (alpha != T(0)) {
+        detail::elementwise<T>(x.size).axpy(x.size, x.data, x.stride, y.data, y.stride, alpha);
+    }
+}
 
 /// y = alpha x + beta y. Never reads x when alpha is 0, nor y when beta is 0.
 template <class T>
-void axpby(T alpha, const ConstVector<T>& x, T beta, const Vector<T>& y);
+inline void axpby(T alpha, const ConstVector<T>& x, T beta, const Vector<T>& y)
+{
+    if (alpha != T(0)) {
+        detail::elementwise<T>(x.size).axpby(x.size, x.data, x.stride, y.data, y.stride, alpha, beta);
+    } else {
+        scale_or_clear(beta, y);
+    }
+}
 
 /// The sum of x[i] y[i].
 template <class T>
-T dot(const Vector<const T>& x, const Vector<const T>& y);
+inline T dot(const Vector<const T>& x, const Vector<const T>& y)
+{
+    return detail::reduction<T>(x.size).dot(x.size, x.data, x.stride, y.data, y.stride, false);
+}
 
 /// The sum of conj(x[i]) y[i].
 template <class T>
-T dotc(const Vector<const T>& x, const Vector<const T>& y);
+inline T dotc(const Vector<const T>& x, const Vector<const T>& y)
+{
+    return detail::reduction<T>(x.size).dot(x.size, x.data, x.stride, y.data, y.stride, true);
+}
 
 /// As dot, in double precision. sdsdot adds its scalar to this and rounds once.
-double dsdot(const Vector<const float>& x, const Vector<const float>& y);
+inline double dsdot(const Vector<const float>& x, const Vector<const float>& y)
+{
+    return detail::reduction<float>(x.size).wide_dot(x.size, x.data, x.stride, y.data, y.stride);
+}
 
 /// The Euclidean norm, with no overflow or underflow unless the norm itself has one.
 template <class T>
-Real<T> nrm2(const Vector<const T>& x);
+inline Real<T> nrm2(const Vector<const T>& x)
+{
+    const auto squares = detail::reduction<T>(x.size).sum_of_squares(x.size, x.data, x.stride);
+    return std::sqrt(squares.scaled_sum) * squares.unit;
+}
 
 /// The sum of abs1(x[i]).
 template <class T>
-Real<T> asum(const Vector<const T>& x);
+inline Real<T> asum(const Vector<const T>& x)
+{
+    return detail::reduction<T>(x.size).asum(x.size, x.data, x.stride);
+}
 
 /// The first i, counted from 0, with the largest abs1(x[i]); -1 when x is empty.
 /// As in the reference, a NaN is chosen only when it is x[0].
 template <class T>
-Index iamax(const Vector<const T>& x);
+inline Index iamax(const Vector<const T>& x)
+{
+    if (x.size <= 0) {
+        return -1;
+    }
+    return std::isunordered(std::real(x[0]), std::imag(x[0]))
+               ? 0
+               : detail::reduction<T>(x.size).iamax(x.size, x.data, x.stride);
+}
 
 /// (x, y) = (c x + s y, c y - s x).
 template <class T>
-void rot(const Vector<T>& x, const Vector<T>& y, Real<T> c, Real<T> s);
+inline void rot(const Vector<T>& x, const Vector<T>& y, Real<T> c, Real<T> s)
+{
+    detail::elementwise<T>(x.size).rotate(x.size, x.data, x.stride, y.data, y.stride, c, s, -s, c);
+}
 
 /// Finds the rotation that takes (a, b) to (r, 0), and leaves r in a.
 /// A real b receives the number from which c and s can be rebuilt; a complex b is only read.

@@ -3,12 +3,19 @@
 
 #include <atomic>
 
+#include "kernels/level1.hpp"
+#include "kernels/level2.hpp"
 #include "kernels/level3.hpp"
 
 namespace morse::kernels {
 
 template <class T>
 struct Table {
+    ElementwiseKernels<T> elementwise;
+    ReductionKernels<T> reduction;
+    MatrixVectorKernels<T> matrix_vector;
+    SubstitutionKernels<T> substitution;
+    RankUpdateKernels<T> rank_update;
     PackingKernels<T> packing;
     ProductKernels<T> product;
     TriangularKernels<T> triangular;

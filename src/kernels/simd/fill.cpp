@@ -6,6 +6,11 @@ namespace {
 template <class T>
 void fill_table(Table<T>& table)
 {
+    fill(table.elementwise);
+    fill(table.reduction);
+    fill(table.matrix_vector);
+    fill(table.substitution);
+    fill(table.rank_update);
     fill(table.packing);
     fill(table.product);
     fill(table.triangular);

@@ -6,6 +6,16 @@
 namespace morse::kernels::MORSE_TARGET {
 
 template <class T>
+void fill(ElementwiseKernels<T>& kernels);
+template <class T>
+void fill(ReductionKernels<T>& kernels);
+template <class T>
+void fill(MatrixVectorKernels<T>& kernels);
+template <class T>
+void fill(SubstitutionKernels<T>& kernels);
+template <class T>
+void fill(RankUpdateKernels<T>& kernels);
+template <class T>
 void fill(PackingKernels<T>& kernels);
 template <class T>
 void fill(ProductKernels<T>& kernels);
