@@ -103,6 +103,12 @@ def sweep_sizes(routine: Routine) -> list[tuple[int, int]]:
     return [(3, 32), (33, 200), (200, 900)]
 
 
+def has_alpha(routine: Routine) -> bool:
+    if routine.level == "2":
+        return not routine.name.startswith("t")
+    return routine.level in ("3", "extension") or routine.name in ("axpy", "axpby")
+
+
 def sweep(draw: Draw) -> Iterator[Case]:
     routine = draw.routine
     ranges = sweep_sizes(routine)
@@ -121,7 +127,7 @@ def sweep(draw: Draw) -> Iterator[Case]:
             cases.append(draw.case(tuple(sizes), variant))
         for case in cases:
             alpha, beta = draw.random.choice(((1, 1), (1, 0), (-1, 1), (0.7, 0.4)))
-            yield case if routine.level in ("lapack", "auxiliary") else replace(case, alpha=alpha, beta=beta)
+            yield replace(case, alpha=alpha, beta=beta) if has_alpha(routine) else case
 
 
 @dataclass(frozen=True)
