@@ -74,6 +74,8 @@ def peer(name: str, prefix: Path, isa: str, lowered: bool, threads: int) -> Libr
     settings = {f"{name.upper()}_NUM_THREADS": str(threads), "OMP_NUM_THREADS": str(threads)}
     if name == "OpenBLAS" and lowered:
         settings["OPENBLAS_CORETYPE"] = {"avx2": "Haswell", "portable": "Nehalem"}[isa]
+        # It sizes blocks by the real cache, and its older kernels crash on those of a larger one.
+        settings["OPENBLAS_L2_SIZE"] = "512"
     if name == "MKL":
         # Complex functions then return their results as the other libraries' do.
         settings["MKL_INTERFACE_LAYER"] = "GNU,LP64"
