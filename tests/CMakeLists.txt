@@ -18,17 +18,59 @@ target_link_libraries(morse_tests PRIVATE morse_test_support GTest::gtest_main)
 # The loops that take time are all in the support library.
 target_compile_options(morse_tests PRIVATE -O0)
 
-# morse_test(NAME FILTER [ENVIRONMENT variable=value...] [LABELS label...])
-function(morse_test name filter)
-    cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "ENVIRONMENT;LABELS")
-    add_test(NAME ${name} COMMAND morse_tests --gtest_brief=1 --gtest_filter=${filter})
+add_subdirectory(hosts)
+
+# morse_test(NAME RUN pattern... [EXCEPT pattern...] [WITH variable=value...] [SANITIZE])
+# SANITIZE adds the label of the tests that suit a build with sanitizers.
+function(morse_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg SANITIZE "" "RUN;EXCEPT;WITH")
+    list(JOIN arg_RUN ":" run)
+    list(JOIN arg_EXCEPT ":" except)
+    add_test(NAME ${name} COMMAND morse_tests --gtest_brief=1 "--gtest_filter=${run}-${except}")
     set_tests_properties(${name} PROPERTIES
-        ENVIRONMENT "${arg_ENVIRONMENT}" LABELS "${arg_LABELS}" TIMEOUT 900
-        FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
+        ENVIRONMENT "${arg_WITH}" TIMEOUT 900 FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
+    if(arg_SANITIZE)
+        set_tests_properties(${name} PROPERTIES LABELS sanitize)
+    endif()
 endfunction()
 
-morse_test(interface "-Level?.*:*Residuals.*" LABELS sanitize)
-morse_test(blas "Level?.*:*Residuals.*")
+set(blas Level?.* Values.* Placement.*)
+set(small_blas Level?.Every* Level3.RegisterTileEdges/*)
+set(small_lapack Residuals.* Small/Breakdown.*)
+set(large_lapack LargeResiduals.* Large/Breakdown.*)
+set(threads Fork.* Callers.* Workers.* Stack.* Scratch.*)
+set(hosts Loading.* ThreadCount.* OpenMpHost.* Handler.* Settings.*)
+
+# A processor that lacks an instruction set runs its best one instead.
+foreach(isa avx512 avx2 portable scalar)
+    morse_test(blas.small.${isa} RUN ${small_blas} WITH MORSE_ISA=${isa} SANITIZE)
+    morse_test(blas.large.${isa} RUN ${blas} EXCEPT ${small_blas} WITH MORSE_ISA=${isa})
+    morse_test(lapack.small.${isa} RUN ${small_lapack} WITH MORSE_ISA=${isa})
+endforeach()
+foreach(isa avx2 portable scalar)
+    morse_test(lapack.large.${isa} RUN LargeResiduals.Hundreds/?potrf LargeResiduals.Hundreds/?gesv
+        WITH MORSE_ISA=${isa})
+endforeach()
+morse_test(lapack.large RUN ${large_lapack})
+
+morse_test(lapack.tile8 RUN ${small_lapack} WITH MORSE_TILE_SIZE=8 MORSE_NUM_THREADS=3 SANITIZE)
+morse_test(lapack.tile13 RUN ${small_lapack} WITH MORSE_TILE_SIZE=13 MORSE_ISA=avx2)
+morse_test(blas.threads3 RUN Level?.Threaded/d* Level3.Skinny/c* Level3.BlockEdges/s*
+    WITH MORSE_NUM_THREADS=3 SANITIZE)
+morse_test(lapack.threads3 RUN Residuals.EverySmallOrder/* LargeResiduals.Hundreds/d*
+    WITH MORSE_NUM_THREADS=3 SANITIZE)
+morse_test(blas.threads64 RUN Level?.Threaded/z* Level3.Skinny/d* WITH MORSE_NUM_THREADS=64)
+morse_test(lapack.threads64 RUN LargeResiduals.Hundreds/z* LargeResiduals.Thousands/s* Large/Breakdown.*
+    WITH MORSE_NUM_THREADS=64)
+
+morse_test(process.threads RUN ${threads} WITH MORSE_NUM_THREADS=3)
+morse_test(process.hosts RUN ${hosts})
+morse_test(process.refusal RUN Refusal.*)
+morse_test(process.same_bits RUN SameBits.*)
+
+# Every suite that is not named above.
+morse_test(interface RUN * SANITIZE
+    EXCEPT ${blas} ${small_lapack} ${large_lapack} ${threads} ${hosts} Refusal.* SameBits.*)
 
 file(GLOB internal_sources CONFIGURE_DEPENDS internal/*.cpp)
 if(internal_sources)

@@ -28,7 +28,7 @@ TEST_P(Level1, BlockEdges)
 
 TEST_P(Level1, Threaded)
 {
-    EXPECT_EQ(faults(drawn(4, {50000, 0, 0}, {200000, 0, 0})), "");
+    EXPECT_EQ(faults(drawn(4, {50000, 0, 0}, {200000, 0, 0}), with_threads), "");
 }
 
 TEST_P(Level1, NaNAndInfSpread)
@@ -71,7 +71,7 @@ TEST_P(Level2, BlockEdges)
 
 TEST_P(Level2, Threaded)
 {
-    EXPECT_EQ(faults(drawn(2, {513, 400, 60}, {640, 640, 200})), "");
+    EXPECT_EQ(faults(drawn(2, {513, 400, 60}, {640, 640, 200}), with_threads), "");
 }
 
 TEST_P(Level2, NaNAndInfSpread)
@@ -113,21 +113,23 @@ TEST_P(Level3, BlockEdges)
 
 TEST_P(Level3, Skinny)
 {
-    EXPECT_EQ(faults(drawn(6, {1, 1, 5000}, {14, 14, 12000})), "");
-    EXPECT_EQ(faults(drawn(6, {1, 4000, 1}, {14, 9000, 14})), "");
-    EXPECT_EQ(faults(drawn(2, {520, 1, 1}, {700, 12, 12})), "");
+    EXPECT_EQ(faults(drawn(6, {1, 1, 5000}, {14, 14, 12000}), with_threads), "");
+    EXPECT_EQ(faults(drawn(6, {1, 4000, 1}, {14, 9000, 14}), with_threads), "");
+    EXPECT_EQ(faults(drawn(2, {520, 1, 1}, {700, 12, 12}), with_threads), "");
     if (GetParam().routine.pattern == "?gemm") {
-        EXPECT_EQ(faults(drawn(9, {4000, 1, 1}, {9000, 14, 14})), "");
-        EXPECT_EQ(faults(drawn(9, {300, 1, 300}, {600, 12, 600})), "");
-        EXPECT_EQ(faults(drawn(9, {1, 300, 300}, {12, 600, 600})), "");
-        EXPECT_EQ(faults(drawn(6, {300, 300, 1}, {600, 600, 12})), "");
+        EXPECT_EQ(faults(drawn(9, {4000, 1, 1}, {9000, 14, 14}), with_threads), "");
+        EXPECT_EQ(faults(drawn(9, {300, 1, 300}, {600, 12, 600}), with_threads), "");
+        EXPECT_EQ(faults(drawn(9, {1, 300, 300}, {12, 600, 600}), with_threads), "");
+        EXPECT_EQ(faults(drawn(6, {300, 300, 1}, {600, 600, 12}), with_threads), "");
     }
 }
 
 TEST_P(Level3, Threaded)
 {
     // Without the C interfaces, which only rename options, 24 variants cover every option.
-    EXPECT_EQ(faults(drawn(24, {90, 90, 90}, {170, 170, 170}), {.fortran_only = true}), "");
+    EXPECT_EQ(
+        faults(drawn(24, {90, 90, 90}, {170, 170, 170}), {.fortran_only = true, .before_call = wake_workers}),
+        "");
     EXPECT_EQ(faults(drawn(2, {270, 200, 390}, {400, 260, 530})), "");
 }
 

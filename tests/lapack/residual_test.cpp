@@ -28,13 +28,13 @@ TEST_P(Residuals, BlockEdges)
     for (const int n : around({96, 128, 192, 256})) {
         shapes.push_back({n, n, between(1, 9)});
     }
-    EXPECT_EQ(faults(shapes), "");
+    EXPECT_EQ(faults(shapes, with_threads), "");
 }
 
 TEST_P(Residuals, Oblong)
 {
-    EXPECT_EQ(faults(drawn(4, {150, 1, 1}, {300, 60, 40})), "");
-    EXPECT_EQ(faults(drawn(4, {1, 150, 100}, {60, 300, 300})), "");
+    EXPECT_EQ(faults(drawn(4, {150, 1, 1}, {300, 60, 40}), with_threads), "");
+    EXPECT_EQ(faults(drawn(4, {1, 150, 100}, {60, 300, 300}), with_threads), "");
 }
 
 TEST_P(LargeResiduals, Hundreds)

@@ -40,4 +40,10 @@ struct Precision {
 
 inline constexpr std::array<Precision, 4> precisions{{{'s'}, {'d'}, {'c'}, {'z'}}};
 
+/// Both the reciprocal of the first and the square of the second overflow.
+inline std::array<double, 2> extreme_scales(Precision precision)
+{
+    return {precision.smallest_normal() / 256, 0x1p-20 / precision.smallest_normal()};
+}
+
 } // namespace morse::test

@@ -66,6 +66,15 @@ std::string check_everything(int order, const Conditions& conditions, std::strin
     return faults;
 }
 
+void wake_workers()
+{
+    constexpr int n = 1 << 21;
+    constexpr int one = 1;
+    static const GuardedPages zeros(n * sizeof(double));
+    static void* const ddot = exported("ddot_");
+    invoke<double>(ddot, &n, zeros.bytes().data(), &one, zeros.bytes().data(), &one);
+}
+
 Dense solvable_triangle(Trial& trial, int n, Band band)
 {
     Dense T = trial.matrix(n, n, band, trial.data() == Data::WithInf ? Data::WithNaN : trial.data());

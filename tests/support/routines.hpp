@@ -54,6 +54,11 @@ std::string check_everything(int order, const Conditions& conditions = {}, std::
 /// A problem for this group with about as many elements as a square matrix of this order.
 Shape shape_of_order(Group group, int order);
 
+/// Makes one long call. Only amid such work does the library give threads to calls of microseconds.
+void wake_workers();
+
+inline constexpr Conditions with_threads{.before_call = wake_workers};
+
 /// A Hermitian matrix with a dominant positive diagonal, as one triangle.
 Dense positive_definite(Trial& trial, char uplo, int n);
 

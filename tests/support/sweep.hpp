@@ -1,4 +1,4 @@
-// The base of test suites that run once for each routine and precision of a group.
+// Ways to run a GoogleTest case in every precision, or for every routine of a group.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -10,6 +10,19 @@ namespace morse::test {
 inline void PrintTo(const Subject& subject, std::ostream* stream)
 {
     *stream << subject.name();
+}
+
+/// Runs the body in each precision and for so many variants.
+template <class Body>
+void for_each_trial(int variants, const Body& body)
+{
+    for (const Precision precision : precisions) {
+        for (int variant = 0; variant < variants; ++variant) {
+            Trial trial(precision, variant, static_cast<std::uint64_t>(variant));
+            body(trial);
+            EXPECT_EQ(trial.faults(), "");
+        }
+    }
 }
 
 class Sweep : public testing::TestWithParam<Subject> {

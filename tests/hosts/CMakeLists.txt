@@ -1,0 +1,48 @@
+# Programs and libraries that the tests start or preload.
+
+include_directories(..)
+
+add_executable(plain_host plain_host.cpp)
+target_link_libraries(plain_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+foreach(host digest_host starved_host)
+    add_executable(${host} ${host}.cpp)
+    target_link_libraries(${host} PRIVATE morse_test_support)
+endforeach()
+
+foreach(library early_and_late other_blas own_handler)
+    add_library(${library} MODULE ${library}.cpp)
+endforeach()
+target_link_libraries(early_and_late PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(openmp_host openmp_host.cpp)
+target_compile_options(openmp_host PRIVATE -fopenmp)
+target_link_libraries(openmp_host PRIVATE -fopenmp ${CMAKE_DL_LIBS})
+set(openmp_hosts [["openmp_host"]])
+
+find_program(MORSE_CLANG clang++)
+if(MORSE_CLANG)
+    set(llvm_command "${MORSE_CLANG}" -std=c++20 -O1 -fopenmp=libomp "-I${CMAKE_CURRENT_SOURCE_DIR}/..")
+    file(CONFIGURE OUTPUT empty.cpp CONTENT "int main() {}\n")
+    execute_process(COMMAND ${llvm_command} empty.cpp -o empty
+        WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" RESULT_VARIABLE llvm_status OUTPUT_QUIET ERROR_QUIET)
+endif()
+if(MORSE_CLANG AND llvm_status EQUAL 0)
+    set(llvm_host "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/llvm_openmp_host")
+    add_custom_command(OUTPUT "${llvm_host}"
+        COMMAND ${llvm_command} "${CMAKE_CURRENT_SOURCE_DIR}/openmp_host.cpp" -o "${llvm_host}" -ldl
+        DEPENDS openmp_host.cpp common.hpp
+        VERBATIM)
+    string(APPEND openmp_hosts [[,"llvm_openmp_host"]])
+else()
+    message(WARNING "Without clang++ and libomp, hosts that use LLVM's OpenMP are not tested")
+endif()
+
+add_custom_target(morse_test_hosts DEPENDS ${llvm_host})
+add_dependencies(morse_test_hosts
+    plain_host digest_host starved_host early_and_late other_blas own_handler openmp_host)
+add_dependencies(morse_tests morse_test_hosts)
+target_compile_definitions(morse_tests PRIVATE
+    MORSE_LIBRARY_FILE="$<TARGET_FILE:morse>"
+    MORSE_HOSTS_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+    "MORSE_OPENMP_HOSTS=${openmp_hosts}")
