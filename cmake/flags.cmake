@@ -25,6 +25,9 @@ target_include_directories(morse_library_flags INTERFACE
 target_compile_options(morse_library_flags INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno>")
 
+# Merging the loads of a view's fields, which the caller stored one by one, stalls every small call.
+target_compile_options(morse_library_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>")
+
 check_cxx_compiler_flag(-fcx-fortran-rules MORSE_HAS_FORTRAN_COMPLEX_RULES)
 if(MORSE_HAS_FORTRAN_COMPLEX_RULES)
     target_compile_options(morse_library_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fcx-fortran-rules>")

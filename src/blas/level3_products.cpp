@@ -1,5 +1,4 @@
 // gemm and its symmetric kin, each as one or two general products.
-#include "blas/level2.hpp"
 #include "blas/level3.hpp"
 #include "blas/product.hpp"
 #include "blas/scale.hpp"
@@ -19,6 +18,15 @@ void compute(const Product<T>& product)
         scale(product.beta, product.C, product.shape);
     } else {
         multiply(product);
+    }
+}
+
+template <class T>
+MORSE_INLINE void compute(T alpha, const Matrix<const T>& A, const Matrix<const T>& B, T beta,
+                          const Matrix<T>& C, const Shape& shape)
+{
+    if (C.empty() || alpha == T(0) || A.cols == 0 || !multiply_if_small(alpha, A, B, beta, C, shape)) {
+        compute<T>({alpha, {A}, {B.transposed()}, beta, C, shape});
     }
 }
 
@@ -56,13 +64,13 @@ Matrix<const T> mirrored(Symmetry symmetry, const Matrix<const T>& A)
 template <class T>
 void gemm(T alpha, const ConstMatrix<T>& A, const ConstMatrix<T>& B, T beta, const Matrix<T>& C)
 {
-    compute<T>({alpha, {A}, {B.transposed()}, beta, C});
+    compute(alpha, A, B, beta, C, {});
 }
 
 template <class T>
 void gemmt(Uplo uplo, T alpha, const ConstMatrix<T>& A, const ConstMatrix<T>& B, T beta, const Matrix<T>& C)
 {
-    compute<T>({alpha, {A}, {B.transposed()}, beta, C, Shape::triangle(uplo)});
+    compute(alpha, A, B, beta, C, Shape::triangle(uplo));
 }
 
 template <class T>

@@ -3,44 +3,39 @@
 #include "blas/level3.hpp"
 #include "blas/product.hpp"
 #include "blas/scale.hpp"
-#include "blas/slivers.hpp"
-#include "core/scratch.hpp"
 #include "kernels/table.hpp"
 #include "runtime/threads.hpp"
 
 namespace morse::blas {
 namespace {
 
-constexpr Index sliver_bytes = 24 << 10;
-constexpr Index largest_leaf = 128;
+using kernels::Action;
 
 template <class T>
 struct Triangular {
-    using Action = typename RightTriangle<T>::Action;
-
     Action action;
     Uplo uplo;
     Diag diag;
-    Index leaf_order;
+    bool few_columns;
 
-    __attribute__((noinline)) void leaf(T alpha, const Matrix<const T>& A, const Matrix<T>& B) const
+    MORSE_INLINE void leaf(T alpha, const Matrix<const T>& A, const Matrix<T>& B) const
     {
-        StackBuffer<T, largest_leaf> diagonal;
-        StackBuffer<T, sliver_bytes / sizeof(T)> sliver;
-        RightTriangle<T>(action, flipped(uplo), diag, A.transposed(), diagonal.data())
-            .apply(alpha, B.transposed(), sliver.data(), 0);
+        kernels::table<T>().triangular.apply(
+            {action, flipped(uplo), diag, alpha, A.transposed(), B.transposed()});
     }
 
     // NOLINTNEXTLINE(misc-no-recursion)
     void recurse(T alpha, const Matrix<const T>& A, const Matrix<T>& B) const
     {
         const Index n = A.rows;
+        // A few columns leave a leaf's vectors mostly empty, but not a product's.
+        const Index leaf_order = std::min(kernels::table<T>().triangular.largest_order, few_columns ? 32 : n);
         if (n <= leaf_order) {
             leaf(alpha, A, B);
             return;
         }
         // The independent part needs nothing from the dependent one.
-        const Index half = round_up(n / 2, leaf_order / 4);
+        const Index half = round_up(n / 2, 16);
         const runtime::Range top{0, half};
         const runtime::Range bottom{half, n - half};
         const auto [i, independent] = uplo == Uplo::Lower ? top : bottom;
@@ -61,35 +56,47 @@ struct Triangular {
 };
 
 template <class T>
-void apply(typename RightTriangle<T>::Action action, Uplo uplo, Diag diag, T alpha, const Matrix<const T>& A,
-           const Matrix<T>& B)
+void apply_on_threads(const Triangular<T>& triangular, double time, T alpha, const Matrix<const T>& A,
+                      const Matrix<T>& B)
+{
+    // Columns are independent. When they are too few to share, the products use the threads instead.
+    // Sharing must not make a large product narrow, which would change its rounding.
+    const int threads = runtime::threads_for(time);
+    const Index unit = kernels::table<T>().product.right_width;
+    const Index least_cols = A.rows * A.rows >= 2 * streamed_elements ? 2 * narrow_size : A.rows / 16;
+    if (threads == 1 || B.cols / threads < least_cols) {
+        triangular.recurse(alpha, A, B);
+        return;
+    }
+    const Index pieces = std::min<Index>(threads, ceil_div(B.cols, unit));
+    runtime::parallel_for(pieces, threads, [&](Index piece) {
+        const auto [first, count] = runtime::share(B.cols, unit, pieces, piece);
+        triangular.recurse(alpha, A, B.col_range(first, count));
+    });
+}
+
+template <class T>
+MORSE_INLINE void apply(Action action, Uplo uplo, Diag diag, T alpha, const Matrix<const T>& A,
+                        const Matrix<T>& B)
 {
     if (B.empty()) {
         return;
     }
-    if (alpha == T(0)) {
+    if (alpha == T(0) || B.cols == 1) {
         scale(alpha, B);
+        if (alpha != T(0)) {
+            (action == Action::Solve ? trsv<T> : trmv<T>)(uplo, diag, A, B.col(0));
+        }
         return;
     }
-    if (B.cols == 1) {
-        scale(alpha, B);
-        (action == RightTriangle<T>::Action::Solve ? trsv<T> : trmv<T>)(uplo, diag, A, B.col(0));
+    const Triangular<T> triangular{action, uplo, diag, B.cols <= 4};
+    if (A.rows <= 32 && B.cols <= 64) {
+        triangular.leaf(alpha, A, B);
         return;
     }
-    const auto& kernel = kernels::table<T>().product;
-    const Index fitting = sliver_bytes / Index{sizeof(T)} / kernel.tile_rows;
-    const Triangular<T> triangular{action, uplo, diag, std::min(fitting, largest_leaf)};
     const auto order = static_cast<double>(A.rows);
-    const int threads =
-        runtime::threads_for(product_time<T>((order / 2 + 16) * order * static_cast<double>(B.cols)));
-    // Columns are independent. When they are too few to share, the products use the threads instead.
-    const bool shares_columns = threads > 1 && B.cols / threads >= std::min<Index>(A.rows / 16, 64);
-    const Index pieces = shares_columns ? std::min<Index>(threads, ceil_div(B.cols, kernel.right_width)) : 1;
-    runtime::parallel_for(pieces, threads, [&](Index piece) {
-        const auto [first, count] = pieces == 1 ? runtime::Range{0, B.cols}
-                                                : runtime::share(B.cols, kernel.right_width, pieces, piece);
-        triangular.recurse(alpha, A, B.col_range(first, count));
-    });
+    apply_on_threads(triangular, product_time<T>((order / 2 + 16) * order * static_cast<double>(B.cols)),
+                     alpha, A, B);
 }
 
 } // namespace
@@ -97,13 +104,13 @@ void apply(typename RightTriangle<T>::Action action, Uplo uplo, Diag diag, T alp
 template <class T>
 void trmm(Uplo uplo, Diag diag, T alpha, const ConstMatrix<T>& A, const Matrix<T>& B)
 {
-    apply(RightTriangle<T>::Action::Multiply, uplo, diag, alpha, A, B);
+    apply(Action::Multiply, uplo, diag, alpha, A, B);
 }
 
 template <class T>
 void trsm(Uplo uplo, Diag diag, T alpha, const ConstMatrix<T>& A, const Matrix<T>& B)
 {
-    apply(RightTriangle<T>::Action::Solve, uplo, diag, alpha, A, B);
+    apply(Action::Solve, uplo, diag, alpha, A, B);
 }
 
 MORSE_FOR_ALL_SCALARS(trmm);

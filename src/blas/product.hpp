@@ -30,22 +30,30 @@ struct Product {
     }
 };
 
+/// Roughly the nanoseconds that one core takes for so many multiply-adds at full speed.
 template <class T>
-void multiply(const Product<T>& product);
-
-/// On the calling thread alone, for a column-major C. The order of summation depends only on the depth.
-template <class T>
-void multiply_serially(const Product<T>& product);
+constexpr double product_time(double multiply_adds)
+{
+    return multiply_adds * flops_per_product<T> * sizeof(Real<T>) / 800;
+}
 
 /// Rows of a packed left factor of this depth that stay in the level 2 cache.
 template <class T>
 Index cached_rows(Index depth);
 
-/// Roughly the nanoseconds that one core takes for so many multiply-adds at full speed.
+/// A product with at most narrow_size columns or rows, and a factor of at least streamed_elements, is bound
+/// by reading that factor. It is summed in another order than a wider one.
+inline constexpr Index narrow_size = 32;
+inline constexpr Index streamed_elements = 1 << 18;
+
+/// Any product, on as many threads as pay.
 template <class T>
-double product_time(double multiply_adds)
-{
-    return multiply_adds * flops_per_product<T> * sizeof(Real<T>) / 800;
-}
+void multiply(const Product<T>& product);
+
+/// C = alpha A B + beta C by the shortest route, if it is too small for cache blocks or threads.
+/// It rounds as multiply() does. No size is 0.
+template <class T>
+bool multiply_if_small(T alpha, const ConstMatrix<T>& A, const ConstMatrix<T>& B, T beta, const Matrix<T>& C,
+                       const kernels::Shape& shape);
 
 } // namespace morse::blas

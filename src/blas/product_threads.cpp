@@ -1,5 +1,5 @@
 // Shares a product among threads, in ways that leave its bits unchanged.
-#include "blas/product.hpp"
+#include "blas/product_blocks.hpp"
 
 #include <bit>
 
@@ -59,7 +59,7 @@ Index best_strip_count(Index rows, Index cols, Index row_unit, Index col_unit, I
 }
 
 template <class T>
-void multiply_by_blocks(const Product<T>& product, int threads)
+void multiply_by_blocks(const Product<T>& product, Index depth_block, int threads)
 {
     const auto& kernel = kernels::table<T>().product;
     const Matrix<T>& C = product.C;
@@ -72,9 +72,17 @@ void multiply_by_blocks(const Product<T>& product, int threads)
         const Index height = product.shape.end_row(j + cols - 1, C.rows) - top;
         const auto [i, rows] = runtime::share(height, kernel.right_width, pieces, block % pieces);
         if (rows > 0 && cols > 0) {
-            multiply_serially(product.block(top + i, j, rows, cols));
+            multiply_serially(product.block(top + i, j, rows, cols), depth_block);
         }
     });
+}
+
+/// Whether there are enough tasks, each with enough to do, to keep the threads evenly busy.
+template <class T>
+bool is_worth_sharing(const Product<T>& product, int threads)
+{
+    return std::min(product.C.rows, product.C.cols) >= 400 &&
+           estimated_time(product) >= TUNE("SH", 4000) * 1e3 * threads;
 }
 
 /// A small C has too few blocks to share, so a long depth is cut, by the sizes alone.
@@ -106,7 +114,7 @@ bool multiply_by_depth(const Product<T>& product, Index pieces, int threads)
         Product<T> part = product.depth_range(first, count);
         part.beta = 0;
         part.C = column_major(memory.data() + piece * piece_size, C.rows, C.cols, C.rows);
-        multiply_serially(part);
+        multiply_serially(part, depth_block_for(part));
     });
     for (Index j = 0; j < C.cols; ++j) {
         for (Index i = product.shape.first_row(j, C.rows); i < product.shape.end_row(j, C.rows); ++i) {
@@ -135,10 +143,12 @@ void multiply(const Product<T>& product)
     if (pieces > 1 && multiply_by_depth(product, pieces, threads)) {
         return;
     }
+    const Index depth_block = depth_block_for(product);
     if (threads == 1) {
-        multiply_serially(product);
-    } else {
-        multiply_by_blocks(product, threads);
+        multiply_serially(product, depth_block);
+    } else if (!is_worth_sharing(product, threads) ||
+               !multiply_with_shared_panels(product, depth_block, threads)) {
+        multiply_by_blocks(product, depth_block, threads);
     }
 }
 

@@ -8,6 +8,8 @@
 #include <limits>
 #include <type_traits>
 
+#define MORSE_INLINE inline __attribute__((always_inline))
+
 namespace morse {
 
 using Index = std::ptrdiff_t;
@@ -78,6 +80,21 @@ T divide(T x, T y)
     } else {
         return x / y;
     }
+}
+
+/// 1 / x, sooner than divide() when the squares of x's parts are in range.
+template <class T>
+T reciprocal(T x)
+{
+    if constexpr (is_complex<T>) {
+        constexpr auto limit = static_cast<Real<T>>(sizeof(Real<T>) == 4 ? 0x1p50 : 0x1p450);
+        if (const Real<T> size = std::max(std::abs(x.real()), std::abs(x.imag()));
+            size > 1 / limit && size < limit) {
+            const Real<T> norm = x.real() * x.real() + x.imag() * x.imag();
+            return {x.real() / norm, -x.imag() / norm};
+        }
+    }
+    return divide(T(1), x);
 }
 
 /// Whether multiplying by 1 / x is as good as dividing by x: both are normal numbers.

@@ -121,24 +121,26 @@ struct ProductKernels {
     void (*multiply)(const BlockProduct<T>& product);
 };
 
-/// One packed sliver X of `tile_rows` width, and an upper triangle U to its right.
-/// A lower triangle is an upper one with rows and columns reversed: its strides and `step` are negative.
+enum class Action : unsigned char { Solve, Multiply };
+
+/// X = alpha X A^-1 or alpha X A for a triangle A, as X's `conj` means it. X goes through packed slivers of
+/// `tile_rows` width, which are left in `kept` if that is not null.
 template <class T>
-struct SliverTriangle {
-    Real<T>* X;
-    Index rows;
-    Index step; ///< Real numbers from one column of X to the next.
+struct TriangularProblem {
+    Action action;
+    Uplo uplo;
+    Diag diag;
     T alpha;
-    Matrix<const T> U; ///< Only the part above the diagonal is read.
-    const T* diagonal; ///< What to multiply each column by; null for a unit diagonal.
+    Matrix<const T> A;
+    Matrix<T> X;
+    T* kept = nullptr;
+    Index kept_depth = 0; ///< Of those slivers; at least the order of A.
 };
 
 template <class T>
 struct TriangularKernels {
-    /// X = alpha X U^-1, given the reciprocals of the diagonal.
-    void (*solve)(const SliverTriangle<T>& problem);
-    /// X = alpha X U, given the diagonal.
-    void (*multiply)(const SliverTriangle<T>& problem);
+    Index largest_order; ///< Without `kept`; with it, largest_tile_size.
+    void (*apply)(const TriangularProblem<T>& problem);
 };
 
 inline constexpr Index cholesky_leaf_order = 32;

@@ -13,7 +13,6 @@
 #include <hwy/highway.h>
 
 #define MORSE_UNROLL _Pragma("GCC unroll 32")
-#define MORSE_INLINE inline __attribute__((always_inline))
 
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {

@@ -2,24 +2,55 @@
 
 #include <utility>
 
+#include "core/tune.hpp"
 #include "runtime/threads.hpp"
 
 namespace morse::lapack {
 namespace {
 
-/// Each pivot is read once for several columns, whose cache misses then overlap.
-template <int Cols, class T>
-void swap_rows(const Matrix<T> A, Index first, const Vector<const Pivot> pivots, Direction direction)
+constexpr int group = 4;
+
+/// Each pivot is read once for several columns. With `Ahead`, the same rows of the next columns are fetched
+/// meanwhile, since no hardware prefetcher can guess them.
+template <int Cols, bool Ahead, class T>
+MORSE_INLINE void swap_rows(T* data, Index row_stride, Index col_stride, Index first, const Pivot* pivots,
+                            Index count, Index pivot_stride, Index step)
 {
-    const Index step = direction == Direction::Forward ? 1 : -1;
-    Index i = direction == Direction::Forward ? 0 : pivots.size - 1;
-    for (Index left = pivots.size; left > 0; --left, i += step) {
-        T* row = &A(first + i, 0);
-        T* other = &A(pivots[i] - 1, 0);
+    for (T* row = data + first * row_stride; count > 0;
+         --count, row += step * row_stride, pivots += step * pivot_stride) {
+        T* other = data + (*pivots - 1) * row_stride;
 #pragma GCC unroll 8
         for (int j = 0; j < Cols; ++j) {
-            std::swap(row[j * A.col_stride], other[j * A.col_stride]);
+            if constexpr (Ahead) {
+                __builtin_prefetch(other + (j + Cols) * col_stride, 1);
+            }
+            std::swap(row[j * col_stride], other[j * col_stride]);
         }
+    }
+}
+
+template <class T>
+void swap_columns(const Matrix<T>& A, runtime::Range cols, Index first, const Vector<const Pivot>& pivots,
+                  Direction direction)
+{
+    const Index step = direction == Direction::Forward ? 1 : -1;
+    const Index start = direction == Direction::Forward ? 0 : pivots.size - 1;
+    const auto swap = [&]<int Cols, bool Ahead>(Index j) {
+        swap_rows<Cols, Ahead>(&A(0, j), A.row_stride, A.col_stride, first + start, &pivots[start],
+                               pivots.size, pivots.stride, step);
+    };
+    const Index end = cols.first + cols.count;
+    Index j = cols.first;
+    if (A.col_stride >= TUNE("AH", 256)) {
+        for (; j + 2 * group <= end; j += group) {
+            swap.template operator()<group, true>(j);
+        }
+    }
+    for (; j + group <= end; j += group) {
+        swap.template operator()<group, false>(j);
+    }
+    for (; j < end; ++j) {
+        swap.template operator()<1, false>(j);
     }
 }
 
@@ -28,18 +59,14 @@ void swap_rows(const Matrix<T> A, Index first, const Vector<const Pivot> pivots,
 template <class T>
 void laswp(const Matrix<T>& A, Index first, const Vector<const Pivot>& pivots, Direction direction)
 {
-    constexpr int group = 4;
-    const int threads = runtime::threads_for(static_cast<double>(pivots.size) * static_cast<double>(A.cols));
+    if (pivots.size == 0) {
+        return;
+    }
+    const int threads = runtime::threads_for(static_cast<double>(pivots.size * A.cols) / 2);
     runtime::parallel_for(threads, threads, [&](Index piece) {
-        const auto [begin, count] =
-            threads == 1 ? runtime::Range{0, A.cols} : runtime::share(A.cols, group, threads, piece);
-        Index j = begin;
-        for (; j + group <= begin + count; j += group) {
-            swap_rows<group>(A.col_range(j, group), first, pivots, direction);
-        }
-        for (; j < begin + count; ++j) {
-            swap_rows<1>(A.col_range(j, 1), first, pivots, direction);
-        }
+        swap_columns(A,
+                     threads == 1 ? runtime::Range{0, A.cols} : runtime::share(A.cols, group, threads, piece),
+                     first, pivots, direction);
     });
 }
 

@@ -1,9 +1,6 @@
 #include "tile/packed_tiles.hpp"
 
 #include "blas/product.hpp"
-#include "blas/slivers.hpp"
-#include "core/scratch.hpp"
-#include "core/settings.hpp"
 #include "kernels/table.hpp"
 
 namespace morse::tile {
@@ -53,11 +50,9 @@ void pack_panel(const ConstMatrix<T>& A, T* packed, Index nb)
 template <class T>
 void solve_and_pack(Diag diag, const ConstMatrix<T>& U, const Matrix<T>& X, T* packed, Index nb)
 {
-    using Triangle = blas::RightTriangle<T>;
-    StackBuffer<T, largest_tile_size> diagonal;
-    const Triangle triangle(Triangle::Action::Solve, Uplo::Upper, diag, U, diagonal.data());
     for_each_block<T>(X.rows, nb, X.rows, [&](Index i, Index rows, Index offset) {
-        triangle.apply(T(1), X.row_range(i, rows), packed + offset, sliver_width<T>() * nb);
+        kernels::table<T>().triangular.apply(
+            {kernels::Action::Solve, Uplo::Upper, diag, T(1), U, X.row_range(i, rows), packed + offset, nb});
     });
 }
 

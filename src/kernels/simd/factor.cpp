@@ -203,7 +203,7 @@ private:
             std::swap(A_(j, p), A_(row, p));
         }
         if (has_safe_reciprocal(value)) {
-            reciprocal_ = divide(T(1), value);
+            reciprocal_ = morse::reciprocal(value);
             return;
         }
         reciprocal_ = 1;

@@ -1,4 +1,6 @@
 // A packed sliver times a triangle or its inverse. Vectors run along the rows, which are independent.
+#include "core/scratch.hpp"
+#include "core/settings.hpp"
 #include "kernels/simd/fill.hpp"
 
 #include "kernels/register_tile.hpp"
@@ -6,6 +8,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
 namespace {
+
+/// One packed sliver X, and an upper triangle U to its right.
+/// A lower triangle is an upper one with rows and columns reversed: its strides and `step` are negative.
+template <class T>
+struct SliverTriangle {
+    Real<T>* X;
+    Index rows;
+    Index step; ///< Real numbers from one column of X to the next.
+    T alpha;
+    Matrix<const T> U; ///< Only the part above the diagonal is read.
+    const T* diagonal; ///< What to multiply each column by; null for a unit diagonal.
+};
 
 /// Columns [first, first + Cols) of the sliver, in registers.
 template <class T, int Packs, int Cols, bool Conjugate>
@@ -139,11 +153,11 @@ MORSE_INLINE void sweep(const SliverTriangle<T>& problem, Index first)
 }
 
 template <class T, bool Solve, int Packs = tile_packs<T>>
-HWY_NOINLINE void apply(const SliverTriangle<T>& problem)
+HWY_NOINLINE void apply_to_sliver(const SliverTriangle<T>& problem)
 {
     if constexpr (Packs > 1) {
         if (problem.rows <= (Packs - 1) * lanes<T>) {
-            apply<T, Solve, Packs - 1>(problem);
+            apply_to_sliver<T, Solve, Packs - 1>(problem);
             return;
         }
     }
@@ -151,6 +165,76 @@ HWY_NOINLINE void apply(const SliverTriangle<T>& problem)
         sweep<T, Solve, Packs, tile_cols<T>, is_complex<T>>(problem, 0);
     } else {
         sweep<T, Solve, Packs, tile_cols<T>, false>(problem, 0);
+    }
+}
+
+/// Returns false if some reciprocal would overflow or underflow.
+template <class T>
+MORSE_INLINE bool list_multipliers(Action action, const Matrix<const T>& U, T* multipliers)
+{
+    for (Index j = 0; j < U.cols; ++j) {
+        const T element = U.value(j, j);
+        if (action == Action::Solve && !has_safe_reciprocal(element)) {
+            return false;
+        }
+        multipliers[j] = action == Action::Solve ? reciprocal(element) : element;
+    }
+    return true;
+}
+
+template <class T>
+HWY_NOINLINE void solve_by_division(T alpha, const Matrix<const T>& U, const Matrix<T>& X)
+{
+    for (Index j = 0; j < X.cols; ++j) {
+        for (Index i = 0; i < X.rows; ++i) {
+            T sum = alpha == T(1) ? X.value(i, j) : alpha * X.value(i, j);
+            for (Index p = 0; p < j; ++p) {
+                sum -= X.value(i, p) * U.value(p, j);
+            }
+            X(i, j) = conjugate_if(X.conj, divide(sum, U.value(j, j)));
+        }
+    }
+}
+
+template <class T>
+constexpr Index largest_order = std::min<Index>(128, (24 << 10) / sizeof(T) / tile_rows<T>);
+
+template <class T>
+void apply(const TriangularProblem<T>& problem)
+{
+    const PackingKernels<T>& packing = detail::table<T>.packing;
+    const Matrix<T>& X = problem.X;
+    const Index n = X.cols;
+    const bool is_reversed = problem.uplo == Uplo::Lower;
+    const Index direction = is_reversed ? -1 : 1;
+    const Index first = is_reversed ? n - 1 : 0;
+    const Matrix<const T>& A = problem.A;
+    // The diagonal, and then the sliver unless that is kept.
+    StackBuffer<T, std::max(largest_tile_size, largest_order<T> * (tile_rows<T> + 1) + 16)> buffer;
+    SliverTriangle<T> work{
+        nullptr,
+        0,
+        direction * tile_rows<T> * parts<T>,
+        problem.alpha,
+        {&A(first, first), n, n, direction * A.row_stride, direction * A.col_stride, A.conj},
+        problem.diag == Diag::Unit ? nullptr : buffer.data()};
+    const bool must_divide =
+        problem.diag == Diag::NonUnit && !list_multipliers(problem.action, work.U, buffer.data());
+    if (must_divide) {
+        solve_by_division(problem.alpha, work.U, is_reversed ? X.cols_reversed() : X);
+    }
+    for (Index i = 0; i < X.rows; i += tile_rows<T>) {
+        work.rows = std::min<Index>(tile_rows<T>, X.rows - i);
+        const Matrix<T> rows = X.row_range(i, work.rows);
+        const Slivers<T> sliver(problem.kept != nullptr ? problem.kept + i * problem.kept_depth
+                                                        : buffer.data() + round_up(n, 16),
+                                tile_rows<T>, n);
+        packing.pack(rows, sliver);
+        if (!must_divide) {
+            work.X = sliver.from(0, first).data;
+            (problem.action == Action::Solve ? apply_to_sliver<T, true> : apply_to_sliver<T, false>)(work);
+            packing.unpack(sliver, rows);
+        }
     }
 }
 
@@ -163,7 +247,7 @@ namespace morse::kernels::MORSE_TARGET {
 template <class T>
 void fill(TriangularKernels<T>& kernels)
 {
-    kernels = {apply<T, true>, apply<T, false>};
+    kernels = {largest_order<T>, apply<T>};
 }
 
 template void fill(TriangularKernels<float>&);
