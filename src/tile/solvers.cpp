@@ -38,7 +38,9 @@ template <class T>
 class Factorization {
 public:
     Factorization(const char* routine, const Matrix<T>& A, Index nb, double multiply_adds)
-        : routine_(routine), matrix_(A), threads_(runtime::threads_for(blas::product_time<T>(multiply_adds))),
+        : routine_(routine), matrix_(A),
+          threads_(settings().tile_size != 0 ? runtime::available_threads()
+                                             : runtime::threads_for(blas::product_time<T>(multiply_adds))),
           tiles_(A, nb, nb, ceil_div(ceil_div(A.rows, nb), band_count()))
     {
     }

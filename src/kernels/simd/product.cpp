@@ -24,7 +24,7 @@ template <class T, class Lanes>
 MORSE_INLINE Pack<T> combine(Pack<T> sum, Pack<T> alpha, Beta kind, T beta, const T* c, const Lanes& which)
 {
     if (kind == Beta::Zero) {
-        return mul(sum, alpha);
+        return mul_add(sum, alpha, zero<T>());
     }
     const Pack<T> old = load(c, which);
     return mul_add(sum, alpha, kind == Beta::One ? old : mul(old, splat(beta)));
@@ -48,10 +48,10 @@ MORSE_INLINE void combine_tile(RegisterTile<T, Packs, Cols>& tile, const BlockPr
 
 /// All loads come first: in a small C each would wait for the masked store that spans its address.
 template <class T, int Packs, int Cols>
-MORSE_INLINE void write_tile(RegisterTile<T, Packs, Cols>& tile, const BlockProduct<T>& product, T* c,
-                             const Part<T>& last)
+MORSE_INLINE void write_tile(RegisterTile<T, Packs, Cols>& tile, const BlockProduct<T>& product, Beta beta,
+                             T* c, const Part<T>& last)
 {
-    switch (classify(product.beta)) {
+    switch (beta) {
     case Beta::Zero:
         combine_tile<Beta::Zero>(tile, product, c, last);
         break;
@@ -69,6 +69,20 @@ MORSE_INLINE void write_tile(RegisterTile<T, Packs, Cols>& tile, const BlockProd
             store(tile.at[j][v], c + v * lanes<T>);
         }
         store(tile.at[j][Packs - 1], c + (Packs - 1) * lanes<T>, last);
+    }
+}
+
+template <class T, int Packs, int Cols>
+MORSE_INLINE void load_tile(RegisterTile<T, Packs, Cols>& tile, T factor, const T* c, Index ldc,
+                            const Part<T>& last)
+{
+    MORSE_UNROLL
+    for (int j = 0; j < Cols; ++j, c = opaque(c + ldc)) {
+        MORSE_UNROLL
+        for (int v = 0; v < Packs; ++v) {
+            tile.at[j][v] =
+                mul(v + 1 < Packs ? load(c + v * lanes<T>) : load(c + v * lanes<T>, last), splat(factor));
+        }
     }
 }
 
@@ -108,9 +122,18 @@ void multiply_tiles(const BlockProduct<T>& product, const Real<T>* A, const Real
     const Index b_step = product.B.depth_stride;
     const Index b_stride = product.B.row_stride;
     const Index b_imag = product.B.imag_offset;
+    const Beta beta = classify(product.beta);
+    // A short real update subtracts term by term, as a triangular solve does. A solve that is split in two
+    // around it then gives the same bits as a whole one, which netlib's test of the RFP solver relies on.
+    const bool starts_from_C =
+        !is_complex<T> && product.depth <= 32 && product.alpha == T(-1) && beta != Beta::Zero;
     for (; count > 0; --count, A += product.A.sliver_stride, C += tile_rows<T>) {
         RegisterTile<T, Packs, Cols> tile;
-        tile.clear();
+        if (starts_from_C) {
+            load_tile(tile, -product.beta, C, product.ldc, last);
+        } else {
+            tile.clear();
+        }
         Pack<T> column[Packs];
         const Real<T>* a = A;
         const Real<T>* b = B;
@@ -127,7 +150,7 @@ void multiply_tiles(const BlockProduct<T>& product, const Real<T>* A, const Real
             load_column<T, Packs, IsPacked>(a, last, column);
             tile.template add_outer_product<ConjugateB, false>(column, b, b_stride, b_imag);
         }
-        write_tile(tile, product, C, last);
+        write_tile(tile, product, starts_from_C ? Beta::Zero : beta, C, last);
     }
 }
 
@@ -184,24 +207,28 @@ struct Strip {
         }
     }
 
-    /// Rows [first, end) of one sliver, which the diagonal crosses. `sums` is the product with alpha = 1.
-    void multiply_across_diagonal(const BlockProduct<T>& sums, Index first, Index end) const
+    /// Rows [first, end) of one sliver, which the diagonal crosses. `aside` is the product with a spare C.
+    void multiply_across_diagonal(const BlockProduct<T>& aside, Index first, Index end) const
     {
-        kernel(end - first)(sums, a_at(first), B, sums.C, end - first, 1);
-        const Pack<T> alpha = splat(product.alpha);
-        for (Index j = 0; j < cols; ++j) {
-            const Index top = product.shape.first_row(first_col + j, end);
-            const Index bottom = product.shape.end_row(first_col + j, end);
-            for (Index i = first; i < end; i += lanes<T>) {
-                const Pack<T> sum = load(sums.C + (i - first) + j * sums.ldc, Part<T>(end - i));
-                const Part<T> inside(top - i, bottom - i);
-                T* c = c_at(i) + j * product.ldc;
-                store(combine(sum, alpha, classify(product.beta), product.beta, c, inside), c, inside);
+        const auto for_each_pack = [&](const auto& visit) HWY_ATTR {
+            for (Index j = 0; j < cols; ++j) {
+                const Index top = product.shape.first_row(first_col + j, end);
+                const Index bottom = product.shape.end_row(first_col + j, end);
+                for (Index i = first; i < end; i += lanes<T>) {
+                    visit(c_at(i) + j * product.ldc, aside.C + (i - first) + j * aside.ldc,
+                          Part<T>(top - i, bottom - i));
+                }
             }
+        };
+        if (product.beta != T(0)) {
+            for_each_pack([](T* c, T* spare, const Part<T>& inside)
+                              HWY_ATTR { store(load(c, inside), spare); });
         }
+        kernel(end - first)(aside, a_at(first), B, aside.C, end - first, 1);
+        for_each_pack([](T* c, T* spare, const Part<T>& inside) HWY_ATTR { store(load(spare), c, inside); });
     }
 
-    void multiply_triangle(const BlockProduct<T>& sums) const
+    void multiply_triangle(const BlockProduct<T>& aside) const
     {
         const Shape& shape = product.shape;
         const Index last_col = first_col + cols - 1;
@@ -215,7 +242,7 @@ struct Strip {
         for (Index i = shape.first_row(first_col, product.m) / lanes<T> * lanes<T>; i < end;) {
             Index next = std::min(end, (i / tile_rows<T> + 1) * tile_rows<T>);
             if (i < common_first || next > common_end) {
-                multiply_across_diagonal(sums, i, next);
+                multiply_across_diagonal(aside, i, next);
             } else {
                 if (i % tile_rows<T> == 0) {
                     next = common_end == end ? end : common_end / tile_rows<T> * tile_rows<T>;
@@ -246,12 +273,10 @@ template <class T>
 HWY_NOINLINE void multiply_triangle(const BlockProduct<T>& product)
 {
     StackBuffer<T, tile_rows<T> * tile_cols<T>> buffer;
-    BlockProduct<T> sums = product;
-    sums.alpha = 1;
-    sums.beta = 0;
-    sums.C = buffer.data();
-    sums.ldc = tile_rows<T>;
-    for_each_strip(product, [&](const Strip<T>& strip) HWY_ATTR { strip.multiply_triangle(sums); });
+    BlockProduct<T> aside = product;
+    aside.C = buffer.data();
+    aside.ldc = tile_rows<T>;
+    for_each_strip(product, [&](const Strip<T>& strip) HWY_ATTR { strip.multiply_triangle(aside); });
 }
 
 template <class T>
