@@ -102,7 +102,10 @@ inline Call cblas_call(const char* name, CBLAS_LAYOUT layout)
 template <class T>
 Vector<T> vector(T* data, Index size, Index increment)
 {
-    return {increment < 0 && size > 0 ? data - (size - 1) * increment : data, size, increment};
+    if (increment < 0) [[unlikely]] {
+        data -= std::max<Index>(size - 1, 0) * increment;
+    }
+    return {data, size, increment};
 }
 
 } // namespace morse::interface

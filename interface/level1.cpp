@@ -1,5 +1,7 @@
 // Level 1 BLAS, from Fortran and C. These routines have no illegal arguments.
 // A name that ends in "sub" is the reference's subroutine form of a function.
+#include <bit>
+
 #include "blas/level1.hpp"
 #include "interface/call.hpp"
 
@@ -14,7 +16,7 @@ Vector<T> forward_vector(T* data, Index size, Index increment)
 }
 
 template <class T, class Scale>
-void scal(Scale alpha, const Vector<T>& x)
+void scal(const Scale& alpha, const Vector<T>& x)
 {
     if constexpr (std::is_same_v<T, Scale>) {
         blas::scal(alpha, x);
@@ -30,10 +32,20 @@ struct ComplexResult {
     R im;
 };
 
-template <class R>
-ComplexResult<R> result(std::complex<R> z)
+/// What `routine` stores as a T, returned in one piece.
+template <class Result, class T>
+Result returned(void (&routine)(const Vector<const T>&, const Vector<const T>&, T&), const Vector<const T>& x,
+                const Vector<const T>& y)
 {
-    return {z.real(), z.imag()};
+    alignas(T) std::byte bytes[sizeof(T)];
+    routine(x, y, *reinterpret_cast<T*>(bytes));
+    return std::bit_cast<Result>(bytes);
+}
+
+template <class R>
+R real_dot(const Vector<const R>& x, const Vector<const R>& y)
+{
+    return returned<R>(blas::dot<R>, x, y);
 }
 
 float sdsdot(Index n, float start, const float* x, Index incx, const float* y, Index incy)
@@ -123,7 +135,7 @@ MORSE_FOR_ALL(MORSE_AXPBY, axpby)
 #define MORSE_REAL_DOT(name, T, Result, routine)                                                             \
     MORSE_ENTRY Result MORSE_FORTRAN(name)(In<Int> n, In<T> x, In<Int> incx, In<T> y, In<Int> incy)          \
     {                                                                                                        \
-        return blas::routine(vector(x, *n, *incx), vector(y, *n, *incy));                                    \
+        return routine(vector(x, *n, *incx), vector(y, *n, *incy));                                          \
     }                                                                                                        \
     MORSE_ENTRY void MORSE_FORTRAN(name##sub)(In<Int> n, In<T> x, In<Int> incx, In<T> y, In<Int> incy,       \
                                               Out<Result> dot)                                               \
@@ -132,26 +144,27 @@ MORSE_FOR_ALL(MORSE_AXPBY, axpby)
     }                                                                                                        \
     MORSE_ENTRY Result MORSE_CBLAS(name)(Int n, In<T> x, Int incx, In<T> y, Int incy)                        \
     {                                                                                                        \
-        return blas::routine(vector(x, n, incx), vector(y, n, incy));                                        \
+        return routine(vector(x, n, incx), vector(y, n, incy));                                              \
     }
-MORSE_REAL_DOT(sdot, float, float, dot)
-MORSE_REAL_DOT(ddot, double, double, dot)
-MORSE_REAL_DOT(dsdot, float, double, dsdot)
+MORSE_REAL_DOT(sdot, float, float, real_dot)
+MORSE_REAL_DOT(ddot, double, double, real_dot)
+MORSE_REAL_DOT(dsdot, float, double, blas::dsdot)
 
 #define MORSE_COMPLEX_DOT(name, T, routine)                                                                  \
     MORSE_ENTRY ComplexResult<Real<T>> MORSE_FORTRAN(name)(In<Int> n, In<T> x, In<Int> incx, In<T> y,        \
                                                            In<Int> incy)                                     \
     {                                                                                                        \
-        return result(blas::routine(vector(x, *n, *incx), vector(y, *n, *incy)));                            \
+        return returned<ComplexResult<Real<T>>>(blas::routine<T>, vector(x, *n, *incx),                      \
+                                                vector(y, *n, *incy));                                       \
     }                                                                                                        \
     MORSE_ENTRY void MORSE_FORTRAN(name##sub)(In<Int> n, In<T> x, In<Int> incx, In<T> y, In<Int> incy,       \
                                               Out<T> dot)                                                    \
     {                                                                                                        \
-        *dot = blas::routine(vector(x, *n, *incx), vector(y, *n, *incy));                                    \
+        blas::routine(vector(x, *n, *incx), vector(y, *n, *incy), *dot);                                     \
     }                                                                                                        \
     MORSE_ENTRY void MORSE_CBLAS(name##_sub)(Int n, CIn<T> x, Int incx, CIn<T> y, Int incy, COut<T> dot)     \
     {                                                                                                        \
-        *out<T>(dot) = blas::routine(vector(in<T>(x), n, incx), vector(in<T>(y), n, incy));                  \
+        blas::routine(vector(in<T>(x), n, incx), vector(in<T>(y), n, incy), *out<T>(dot));                   \
     }
 MORSE_FOR_COMPLEX(MORSE_COMPLEX_DOT, dotu, dot)
 MORSE_FOR_COMPLEX(MORSE_COMPLEX_DOT, dotc, dotc)

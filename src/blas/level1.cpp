@@ -70,9 +70,11 @@ Result in_chunks(Index n, double time, Result of_nothing, const OfChunk& of_chun
     if (chunks == 1) {
         return of_chunk(0, n);
     }
-    Result results[most_chunks];
+    // Not an array of Result, which for complex numbers would be zeroed.
+    alignas(64) std::byte storage[most_chunks * sizeof(Result)];
+    auto* const results = reinterpret_cast<Result*>(storage);
     const int threads = static_cast<int>(std::min<Index>(runtime::threads_for(time), chunks));
-    runtime::parallel_for(threads, threads, [&results, of_chunk, n, chunks, threads](Index thread) {
+    runtime::parallel_for(threads, threads, [results, of_chunk, n, chunks, threads](Index thread) {
         const Range mine = runtime::share(chunks, 1, threads, thread);
         for (Index c = mine.first; c < mine.first + mine.count; ++c) {
             const Range chunk = runtime::share(n, piece_unit, chunks, c);
@@ -87,14 +89,16 @@ Result in_chunks(Index n, double time, Result of_nothing, const OfChunk& of_chun
 
 constexpr auto plus = [](auto a, auto b) { return a + b; };
 
-template <class T>
-T long_dot(Index n, const T* x, Index incx, const T* y, Index incy, bool conjugate_x)
+template <class T, int ConjugateX>
+void long_dot(Index n, const T* x, Index incx, const T* y, Index incy, T* result)
 {
     const auto of_chunk = [=](Index first, Index count) {
-        return kernels::table<T>().reduction.dot(count, x + first * incx, incx, y + first * incy, incy,
-                                                 conjugate_x);
+        T sum;
+        kernels::table<T>().reduction.dot[ConjugateX](count, x + first * incx, incx, y + first * incy, incy,
+                                                      &sum);
+        return sum;
     };
-    return in_chunks<T>(n, pass_time<T>(n, incx) + pass_time<T>(n, incy), T(0), of_chunk, plus);
+    *result = in_chunks<T>(n, pass_time<T>(n, incx) + pass_time<T>(n, incy), T(0), of_chunk, plus);
 }
 
 template <class T>
@@ -164,7 +168,7 @@ constinit const ElementwiseKernels<T> Level1Drivers<T>::elementwise = {
 
 template <class T>
 constinit const kernels::ReductionKernels<T> Level1Drivers<T>::reduction = {
-    long_dot<T>, long_wide_dot<T>, long_asum<T>, long_sum_of_squares<T>, long_iamax<T>};
+    {long_dot<T, 0>, long_dot<T, 1>}, long_wide_dot<T>, long_asum<T>, long_sum_of_squares<T>, long_iamax<T>};
 
 template struct Level1Drivers<float>;
 template struct Level1Drivers<double>;

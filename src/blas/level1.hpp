@@ -22,7 +22,7 @@ inline void swap(const Vector<T>& x, const Vector<T>& y)
 
 /// x = alpha x. NaN and Inf spread when alpha is 0.
 template <class T>
-inline void scal(T alpha, const Vector<T>& x)
+inline void scal(const T& alpha, const Vector<T>& x)
 {
     if (alpha != T(1)) {
         detail::elementwise<T>(x.size).scale(x.size, x.data, x.stride, x.data, x.stride, alpha);
@@ -39,7 +39,7 @@ inline void scal_by_real(R alpha, const Vector<std::complex<R>>& x)
 
 /// y = beta y, which never reads y when beta is 0.
 template <class T>
-inline void scale_or_clear(T beta, const Vector<T>& y)
+inline void scale_or_clear(const T& beta, const Vector<T>& y)
 {
     if (beta == T(0)) {
         const T zero = 0;
@@ -51,7 +51,7 @@ inline void scale_or_clear(T beta, const Vector<T>& y)
 
 /// y = alpha x + y. Does nothing when alpha is 0.
 template <class T>
-inline void axpy(T alpha, const ConstVector<T>& x, const Vector<T>& y)
+inline void axpy(const T& alpha, const ConstVector<T>& x, const Vector<T>& y)
 {
     if (alpha != T(0)) {
         detail::elementwise<T>(x.size).axpy(x.size, x.data, x.stride, y.data, y.stride, alpha);
@@ -60,7 +60,7 @@ inline void axpy(T alpha, const ConstVector<T>& x, const Vector<T>& y)
 
 /// y = alpha x + beta y. Never reads x when alpha is 0, nor y when beta is 0.
 template <class T>
-inline void axpby(T alpha, const ConstVector<T>& x, T beta, const Vector<T>& y)
+inline void axpby(const T& alpha, const ConstVector<T>& x, const T& beta, const Vector<T>& y)
 {
     if (alpha != T(0)) {
         detail::elementwise<T>(x.size).axpby(x.size, x.data, x.stride, y.data, y.stride, alpha, beta);
@@ -71,16 +71,16 @@ inline void axpby(T alpha, const ConstVector<T>& x, T beta, const Vector<T>& y)
 
 /// The sum of x[i] y[i].
 template <class T>
-inline T dot(const Vector<const T>& x, const Vector<const T>& y)
+inline void dot(const ConstVector<T>& x, const ConstVector<T>& y, T& result)
 {
-    return detail::reduction<T>(x.size).dot(x.size, x.data, x.stride, y.data, y.stride, false);
+    detail::reduction<T>(x.size).dot[0](x.size, x.data, x.stride, y.data, y.stride, &result);
 }
 
 /// The sum of conj(x[i]) y[i].
 template <class T>
-inline T dotc(const Vector<const T>& x, const Vector<const T>& y)
+inline void dotc(const ConstVector<T>& x, const ConstVector<T>& y, T& result)
 {
-    return detail::reduction<T>(x.size).dot(x.size, x.data, x.stride, y.data, y.stride, true);
+    detail::reduction<T>(x.size).dot[1](x.size, x.data, x.stride, y.data, y.stride, &result);
 }
 
 /// As dot, in double precision. sdsdot adds its scalar to this and rounds once.

@@ -23,8 +23,9 @@ extern template struct Level1Drivers<ComplexDouble>;
 
 inline bool is_direct(Index n)
 {
-    return static_cast<std::size_t>(n - 1) < longest_direct &&
-           kernels::detail::tables_filled.load(std::memory_order_acquire);
+    const bool filled = kernels::detail::tables_filled.load(std::memory_order_acquire);
+    return __builtin_expect(static_cast<long>(filled && static_cast<std::size_t>(n - 1) < longest_direct),
+                            1) != 0;
 }
 
 template <class T>

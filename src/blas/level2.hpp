@@ -11,20 +11,21 @@ namespace morse::blas {
 
 /// y = alpha A x + beta y. Leaves y alone when A is empty.
 template <class T>
-void gemv(T alpha, const ConstMatrix<T>& A, const ConstVector<T>& x, T beta, const Vector<T>& y);
+void gemv(const T& alpha, const ConstMatrix<T>& A, const ConstVector<T>& x, const T& beta,
+          const Vector<T>& y);
 template <class T>
-void gbmv(T alpha, const ConstBand<T>& A, const ConstVector<T>& x, T beta, const Vector<T>& y);
+void gbmv(const T& alpha, const ConstBand<T>& A, const ConstVector<T>& x, const T& beta, const Vector<T>& y);
 
 /// y = alpha A x + beta y, where only the `uplo` triangle of A is stored (symv and hemv, and their kin).
 template <class T>
-void symv(Symmetry symmetry, Uplo uplo, T alpha, const ConstMatrix<T>& A, const ConstVector<T>& x, T beta,
-          const Vector<T>& y);
+void symv(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstMatrix<T>& A, const ConstVector<T>& x,
+          const T& beta, const Vector<T>& y);
 template <class T>
-void sbmv(Symmetry symmetry, Uplo uplo, T alpha, const ConstBand<T>& A, const ConstVector<T>& x, T beta,
-          const Vector<T>& y);
+void sbmv(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstBand<T>& A, const ConstVector<T>& x,
+          const T& beta, const Vector<T>& y);
 template <class T>
-void spmv(Symmetry symmetry, Uplo uplo, T alpha, const ConstPackedTriangle<T>& A, const ConstVector<T>& x,
-          T beta, const Vector<T>& y);
+void spmv(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstPackedTriangle<T>& A,
+          const ConstVector<T>& x, const T& beta, const Vector<T>& y);
 
 /// x = A x, for triangular A.
 template <class T>
@@ -44,23 +45,23 @@ void tpsv(Uplo uplo, Diag diag, const ConstPackedTriangle<T>& A, const Vector<T>
 
 /// A = alpha x y' + A, where ' is the transpose (ger and geru) or the adjoint (gerc).
 template <class T>
-void ger(T alpha, const ConstVector<T>& x, const ConstVector<T>& y, const Matrix<T>& A);
+void ger(const T& alpha, const ConstVector<T>& x, const ConstVector<T>& y, const Matrix<T>& A);
 template <class T>
-void gerc(T alpha, const ConstVector<T>& x, const ConstVector<T>& y, const Matrix<T>& A);
+void gerc(const T& alpha, const ConstVector<T>& x, const ConstVector<T>& y, const Matrix<T>& A);
 
 /// A = alpha x x' + A on one triangle, where ' is the transpose (syr, spr) or the adjoint (her, hpr).
 /// A Hermitian update takes a real alpha, and makes the diagonal real.
 template <class T>
-void syr(Symmetry symmetry, Uplo uplo, T alpha, const ConstVector<T>& x, const Matrix<T>& A);
+void syr(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstVector<T>& x, const Matrix<T>& A);
 template <class T>
-void spr(Symmetry symmetry, Uplo uplo, T alpha, const ConstVector<T>& x, const PackedTriangle<T>& A);
+void spr(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstVector<T>& x, const PackedTriangle<T>& A);
 
 /// A = alpha x y' + (alpha x y')' + A on one triangle (syr2 and her2, spr2 and hpr2).
 template <class T>
-void syr2(Symmetry symmetry, Uplo uplo, T alpha, const ConstVector<T>& x, const ConstVector<T>& y,
+void syr2(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstVector<T>& x, const ConstVector<T>& y,
           const Matrix<T>& A);
 template <class T>
-void spr2(Symmetry symmetry, Uplo uplo, T alpha, const ConstVector<T>& x, const ConstVector<T>& y,
+void spr2(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstVector<T>& x, const ConstVector<T>& y,
           const PackedTriangle<T>& A);
 
 } // namespace morse::blas

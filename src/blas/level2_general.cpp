@@ -29,7 +29,8 @@ constexpr Index enough_chunks = 64;
 template <class T>
 class VectorProduct {
 public:
-    VectorProduct(T alpha, const Stored<const T>& A, const ConstVector<T>& x, T beta, const Vector<T>& y)
+    VectorProduct(const T& alpha, const Stored<const T>& A, const ConstVector<T>& x, const T& beta,
+                  const Vector<T>& y)
         : alpha_(alpha), beta_(beta), A_(A), outline_(A.outline()), x_(x), y_(y),
           most_outputs_(A.transposed ? tile_cols<T> : tile_rows<T>), chunk_(chunk_length())
     {
@@ -66,7 +67,7 @@ private:
     {
         StackBuffer<T, tile_rows<T> + tile_cols<T> + sums_padding> buffer;
         const T* x = contiguous(segment(x_, inputs), buffer.data() + most_outputs_ + sums_padding);
-        use(sums_of(A_.block(outputs, inputs), x, buffer.data()));
+        use(sums_of(A_.block(outputs, inputs), A_.columns.is_dense(), x, buffer.data()));
     }
 
     void compute(Span all_outputs) const
@@ -133,8 +134,8 @@ private:
 constexpr Index largest_small = 200;
 
 template <class T>
-[[gnu::always_inline]] inline void general_product(T alpha, const Stored<const T>& A, const ConstVector<T>& x,
-                                                   T beta, const Vector<T>& y)
+[[gnu::always_inline]] inline void general_product(const T& alpha, const Stored<const T>& A,
+                                                   const ConstVector<T>& x, const T& beta, const Vector<T>& y)
 {
     if (x.size <= 0 || y.size <= 0) {
         return;
@@ -147,14 +148,14 @@ template <class T>
     }
     StackBuffer<T, largest_small> x_buffer;
     StackBuffer<T, largest_small + sums_padding> sums;
-    add_sums(alpha, sums_of(A, contiguous(x, x_buffer.data()), sums.data()), beta, y);
+    add_sums(alpha, sums_of(A, A.columns.is_dense(), contiguous(x, x_buffer.data()), sums.data()), beta, y);
 }
 
 } // namespace
 
 template <class T>
-[[gnu::noinline]] void multiply(T alpha, const Stored<const T>& A, const ConstVector<T>& x, T beta,
-                                const Vector<T>& y)
+[[gnu::noinline]] void multiply(const T& alpha, const Stored<const T>& A, const ConstVector<T>& x,
+                                const T& beta, const Vector<T>& y)
 {
     VectorProduct<T>(alpha, A, x, beta, y).run();
 }
@@ -162,20 +163,20 @@ template <class T>
 } // namespace detail
 
 template <class T>
-void gemv(T alpha, const ConstMatrix<T>& A, const ConstVector<T>& x, T beta, const Vector<T>& y)
+void gemv(const T& alpha, const ConstMatrix<T>& A, const ConstVector<T>& x, const T& beta, const Vector<T>& y)
 {
     detail::general_product(alpha, detail::stored(A), x, beta, y);
 }
 
 template <class T>
-void gbmv(T alpha, const ConstBand<T>& A, const ConstVector<T>& x, T beta, const Vector<T>& y)
+void gbmv(const T& alpha, const ConstBand<T>& A, const ConstVector<T>& x, const T& beta, const Vector<T>& y)
 {
     detail::general_product(alpha, detail::stored(A), x, beta, y);
 }
 
 #define MORSE_INSTANTIATE(T)                                                                                 \
-    template void detail::multiply(T, const detail::Stored<const T>&, const ConstVector<T>&, T,              \
-                                   const Vector<T>&);                                                        \
+    template void detail::multiply(const T&, const detail::Stored<const T>&, const ConstVector<T>&,          \
+                                   const T&, const Vector<T>&);                                              \
     template decltype(gemv<T>) gemv<T>;                                                                      \
     template decltype(gbmv<T>) gbmv<T>;
 MORSE_INSTANTIATE(float)

@@ -130,8 +130,9 @@ struct SymmetricProduct {
 };
 
 template <class T>
-[[gnu::always_inline]] inline void symmetric_product(Symmetry symmetry, T alpha, const Stored<const T>& A,
-                                                     const ConstVector<T>& x, T beta, const Vector<T>& y)
+[[gnu::always_inline]] inline void symmetric_product(Symmetry symmetry, const T& alpha,
+                                                     const Stored<const T>& A, const ConstVector<T>& x,
+                                                     const T& beta, const Vector<T>& y)
 {
     if (x.size <= 0 || alpha == T(0)) {
         return scale_or_clear(beta, y);
@@ -145,22 +146,22 @@ template <class T>
 } // namespace detail
 
 template <class T>
-void symv(Symmetry symmetry, Uplo uplo, T alpha, const ConstMatrix<T>& A, const ConstVector<T>& x, T beta,
-          const Vector<T>& y)
+void symv(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstMatrix<T>& A, const ConstVector<T>& x,
+          const T& beta, const Vector<T>& y)
 {
     detail::symmetric_product(symmetry, alpha, detail::stored(uplo, A), x, beta, y);
 }
 
 template <class T>
-void sbmv(Symmetry symmetry, Uplo uplo, T alpha, const ConstBand<T>& A, const ConstVector<T>& x, T beta,
-          const Vector<T>& y)
+void sbmv(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstBand<T>& A, const ConstVector<T>& x,
+          const T& beta, const Vector<T>& y)
 {
     detail::symmetric_product(symmetry, alpha, detail::stored(uplo, A), x, beta, y);
 }
 
 template <class T>
-void spmv(Symmetry symmetry, Uplo uplo, T alpha, const ConstPackedTriangle<T>& A, const ConstVector<T>& x,
-          T beta, const Vector<T>& y)
+void spmv(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstPackedTriangle<T>& A,
+          const ConstVector<T>& x, const T& beta, const Vector<T>& y)
 {
     detail::symmetric_product(symmetry, alpha, detail::stored(uplo, A), x, beta, y);
 }

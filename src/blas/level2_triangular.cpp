@@ -54,7 +54,7 @@ template <class T>
 {
     StackBuffer<T, largest_small> x_buffer;
     StackBuffer<T, largest_small + kernels::sums_padding> buffer;
-    const T* sums = sums_of(part, contiguous<T>(x, x_buffer.data()), buffer.data());
+    const T* sums = sums_of(part, false, contiguous<T>(x, x_buffer.data()), buffer.data());
     if (diag == Diag::Unit) {
         axpy(T(1), {sums, x.size, 1}, x);
     } else {
@@ -95,7 +95,7 @@ template <class T>
 template <class T>
 inline void solve_small(Diag diag, const Stored<const T>& A, const Vector<T>& x)
 {
-    kernels::table<T>().substitution.solve(strict(A.columns), A.transposed, diag, x);
+    kernels::table<T>().substitution.solve[A.transposed ? 1 : 0](strict(A.columns), diag, x);
 }
 
 template <class T>

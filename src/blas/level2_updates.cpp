@@ -72,8 +72,9 @@ struct Update {
 };
 
 template <class T>
-[[gnu::always_inline]] inline void general_update(T alpha, const ConstVector<T>& x, const ConstVector<T>& y,
-                                                  bool conjugate_y, const Stored<T>& A)
+[[gnu::always_inline]] inline void general_update(const T& alpha, const ConstVector<T>& x,
+                                                  const ConstVector<T>& y, bool conjugate_y,
+                                                  const Stored<T>& A)
 {
     if (x.size <= 0 || y.size <= 0 || alpha == T(0)) {
         return;
@@ -100,7 +101,7 @@ template <class T, class... Terms>
 }
 
 template <class T>
-[[gnu::always_inline]] inline void rank_one_update(Symmetry symmetry, T alpha, const ConstVector<T>& x,
+[[gnu::always_inline]] inline void rank_one_update(Symmetry symmetry, const T& alpha, const ConstVector<T>& x,
                                                    const Stored<T>& A)
 {
     if (x.size > 0 && alpha != T(0)) {
@@ -109,7 +110,7 @@ template <class T>
 }
 
 template <class T>
-[[gnu::always_inline]] inline void rank_two_update(Symmetry symmetry, T alpha, const ConstVector<T>& x,
+[[gnu::always_inline]] inline void rank_two_update(Symmetry symmetry, const T& alpha, const ConstVector<T>& x,
                                                    const ConstVector<T>& y, const Stored<T>& A)
 {
     if (x.size > 0 && alpha != T(0)) {
@@ -122,38 +123,38 @@ template <class T>
 } // namespace detail
 
 template <class T>
-void ger(T alpha, const ConstVector<T>& x, const ConstVector<T>& y, const Matrix<T>& A)
+void ger(const T& alpha, const ConstVector<T>& x, const ConstVector<T>& y, const Matrix<T>& A)
 {
     detail::general_update(alpha, x, y, false, detail::stored(A));
 }
 
 template <class T>
-void gerc(T alpha, const ConstVector<T>& x, const ConstVector<T>& y, const Matrix<T>& A)
+void gerc(const T& alpha, const ConstVector<T>& x, const ConstVector<T>& y, const Matrix<T>& A)
 {
     detail::general_update(alpha, x, y, true, detail::stored(A));
 }
 
 template <class T>
-void syr(Symmetry symmetry, Uplo uplo, T alpha, const ConstVector<T>& x, const Matrix<T>& A)
+void syr(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstVector<T>& x, const Matrix<T>& A)
 {
     detail::rank_one_update(symmetry, alpha, x, detail::stored(uplo, A));
 }
 
 template <class T>
-void spr(Symmetry symmetry, Uplo uplo, T alpha, const ConstVector<T>& x, const PackedTriangle<T>& A)
+void spr(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstVector<T>& x, const PackedTriangle<T>& A)
 {
     detail::rank_one_update(symmetry, alpha, x, detail::stored(uplo, A));
 }
 
 template <class T>
-void syr2(Symmetry symmetry, Uplo uplo, T alpha, const ConstVector<T>& x, const ConstVector<T>& y,
+void syr2(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstVector<T>& x, const ConstVector<T>& y,
           const Matrix<T>& A)
 {
     detail::rank_two_update(symmetry, alpha, x, y, detail::stored(uplo, A));
 }
 
 template <class T>
-void spr2(Symmetry symmetry, Uplo uplo, T alpha, const ConstVector<T>& x, const ConstVector<T>& y,
+void spr2(Symmetry symmetry, Uplo uplo, const T& alpha, const ConstVector<T>& x, const ConstVector<T>& y,
           const PackedTriangle<T>& A)
 {
     detail::rank_two_update(symmetry, alpha, x, y, detail::stored(uplo, A));

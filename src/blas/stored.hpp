@@ -139,23 +139,24 @@ void for_each_shared(Index count, int threads, const Body& body)
     });
 }
 
-/// The sums of A x, on one thread, somewhere in `sums`.
+/// The sums of A x, on one thread, somewhere in `sums`. Blocks of one matrix must agree on `dense`.
 template <class T>
-inline const T* sums_of(const Stored<const T>& A, const T* x, T* sums)
+inline const T* sums_of(const Stored<const T>& A, bool dense, const T* x, T* sums)
 {
     const auto& kernel = kernels::table<T>().matrix_vector;
-    return (A.transposed ? kernel.multiply_transposed : kernel.multiply)(A.columns, x, sums);
+    return (dense ? kernel.multiply_dense : kernel.multiply_band)[A.transposed ? 1 : 0](A.columns, x, sums);
 }
 
 /// y = alpha sums + beta y, on one thread.
 template <class T>
-inline void add_sums(T alpha, const T* sums, T beta, const Vector<T>& y)
+inline void add_sums(const T& alpha, const T* sums, const T& beta, const Vector<T>& y)
 {
     kernels::table<T>().elementwise.axpby(y.size, sums, 1, y.data, y.stride, alpha, beta);
 }
 
 /// y = alpha A x + beta y, where neither vector is empty. It needs no scratch memory.
 template <class T>
-void multiply(T alpha, const Stored<const T>& A, const ConstVector<T>& x, T beta, const Vector<T>& y);
+void multiply(const T& alpha, const Stored<const T>& A, const ConstVector<T>& x, const T& beta,
+              const Vector<T>& y);
 
 } // namespace morse::blas::detail

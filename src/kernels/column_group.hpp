@@ -56,51 +56,80 @@ struct Stairs {
     MORSE_INLINE Some in_column(int c) const { return {band >> (G - c) * parts<T> & rows.bits}; }
 };
 
+/// G columns, `spacing` apart, in which all the rows that are read exist.
 template <class T, int G>
-class ColumnGroup {
+class DenseGroup {
 public:
-    MORSE_INLINE ColumnGroup(const Columns<const T>& A, Index j) : top_(j - A.above), bottom_(j + A.below + 1)
+    /// In packed storage, the spacing changes by `growth` at each column.
+    MORSE_INLINE DenseGroup(const T* first, Index spacing, Index growth = 0)
     {
-        columns_[0] = A.column(j);
-        Index ld = A.ld + A.growth * j;
         MORSE_UNROLL
-        for (int c = 1; c < G; ++c, ld += A.growth) {
-            columns_[c] = columns_[c - 1] + ld;
+        for (int c = 0; c < G; ++c, first += spacing, spacing += growth) {
+            // Otherwise GCC gives the loop over groups a counter for each column, and runs out of registers.
+            asm("" : "+r"(first));
+            columns_[c] = first;
         }
     }
 
     MORSE_INLINE const T* operator[](int c) const { return columns_[c]; }
 
-    /// Calls step(i, lanes) for each run that holds elements among `rows`. Runs start where i + shift is a
-    /// multiple of the width.
+    /// Calls step(i, lanes) for each run that holds some of `rows`. The first starts `lead` rows before them.
     template <class Step>
-    MORSE_INLINE void sweep(Span rows, Index shift, const Step& step) const
+    MORSE_INLINE void sweep(Span rows, Index lead, const Step& step) const
     {
         constexpr int W = width<T>;
-        const Span any = rows.within({top_, bottom_ + G - 1});
-        const Span all = rows.within({top_ + G - 1, bottom_});
-        Index i = ((any.first + shift) & -W) - shift;
-        while (i < any.end) {
-            if (i >= all.first) {
-                for (; i + W <= all.end; i += W) {
-                    step(i, Level<Whole>());
-                }
-                if (all.end == any.end) {
-                    if (i < all.end) {
-                        step(i, Level<Some>{{(std::uint32_t{1} << (all.end - i) * parts<T>)-1}});
-                    }
-                    return;
-                }
-            }
-            const std::uint32_t band =
-                leading_bits<T>(bottom_ - i + G, W + G) & ~leading_bits<T>(top_ - i + G, W + G);
-            step(i, Stairs<T, G>{elements<T>(rows.first - i, rows.end - i), band});
+        Index i = rows.first - lead;
+        if (W > 1 && lead != 0) {
+            step(i, Level<Some>{{bits_between<T>(lead, rows.end - i)}});
             i += W;
+        }
+        for (; i + W <= rows.end; i += W) {
+            step(i, Level<Whole>());
+        }
+        if (W > 1 && i < rows.end) {
+            step(i, Level<Some>{{leading_bits<T>(rows.end - i)}});
         }
     }
 
 private:
     const T* columns_[G];
+};
+
+/// G neighbouring columns of a band or a triangle.
+template <class T, int G>
+class BandGroup : public DenseGroup<T, G> {
+public:
+    MORSE_INLINE BandGroup(const Columns<const T>& A, Index j)
+        : DenseGroup<T, G>(A.column(j), A.ld + A.growth * j, A.growth), top_(j - A.above),
+          bottom_(j + A.below + 1)
+    {
+    }
+
+    /// As for a DenseGroup, but every run starts at a multiple of the width.
+    template <class Step>
+    MORSE_INLINE void sweep(Span rows, Index /*lead*/, const Step& step) const
+    {
+        constexpr int W = width<T>;
+        const Span any = rows.within({top_, bottom_ + G - 1});
+        const Span all = rows.within({top_ + G - 1, bottom_});
+        for (Index i = any.first & -W; i < any.end; i += W) {
+            if (i >= all.first) {
+                for (; i + W <= all.end; i += W) {
+                    step(i, Level<Whole>());
+                }
+                if (all.end == any.end) {
+                    if (W > 1 && i < all.end) {
+                        step(i, Level<Some>{{leading_bits<T>(all.end - i)}});
+                    }
+                    return;
+                }
+            }
+            step(i, Stairs<T, G>{{bits_between<T>(rows.first - i, rows.end - i)},
+                                 bits_between<T, W + G>(top_ - i + G, bottom_ - i + G)});
+        }
+    }
+
+private:
     Index top_;    ///< Where the band starts in the first column, even if outside the matrix.
     Index bottom_; ///< Where it ends.
 };
@@ -109,47 +138,58 @@ private:
 template <class T, int G>
 class Combination {
 public:
-    MORSE_INLINE Combination(const T* x, bool conj)
+    MORSE_INLINE Combination(const T* x, Index incx, bool conj)
     {
         MORSE_UNROLL
         for (int k = 0; k < G * parts<T>; ++k) {
-            factors_[k] = Run<T>::filled(reinterpret_cast<const Real<T>*>(x)[k]);
+            factors_[k] =
+                Run<T>::filled(reinterpret_cast<const Real<T>*>(x + k / parts<T> * incx)[k % parts<T>]);
         }
-        if constexpr (is_complex<T>) {
-            signs_[0] = conjugator<T>(conj);
-            signs_[1] = swapped(conjugator<T>(!conj));
-        }
+        straight_sign_ = conjugator<T>(conj);
+        crossed_sign_ = Run<T>::load_reals(part_signs<Real<T>>[conj ? 0 : 2]);
     }
 
     /// Each run starts from zero, so that no chain of dependent operations leads from group to group.
     template <class Lanes>
     MORSE_INLINE void add(int c, Run<T> a, Lanes lanes)
     {
-        MORSE_UNROLL
-        for (int p = 0; p < parts<T>; ++p) {
-            sums_[p] = fused(a, factors_[c * parts<T> + p], c == 0 ? Run<T>::filled(0) : sums_[p], lanes);
+        const auto zero = Run<T>::filled(0);
+        straight_ = fused(a, factors_[c * parts<T>], c == 0 ? zero : straight_, lanes);
+        if constexpr (is_complex<T>) {
+            crossed_ = fused(a, factors_[2 * c + 1], c == 0 ? zero : crossed_, lanes);
         }
     }
 
     MORSE_INLINE void add_to(T* sums) const
     {
         if constexpr (is_complex<T>) {
-            (fused(swapped(sums_[1]), signs_[1], sums_[0] * signs_[0]) + load_run(sums)).store(sums);
+            fused(swapped(crossed_), crossed_sign_, fused(straight_, straight_sign_, load_run(sums)))
+                .store(sums);
         } else {
-            (sums_[0] + load_run(sums)).store(sums);
+            (straight_ + load_run(sums)).store(sums);
         }
     }
 
 private:
     Run<T> factors_[G * parts<T>];
-    Run<T> signs_[2]{};
-    Run<T> sums_[parts<T>]{};
+    Run<T> straight_sign_;
+    Run<T> crossed_sign_;
+    Run<T> straight_ = Run<T>::filled(0); ///< The columns times the real parts of x.
+    Run<T> crossed_ = Run<T>::filled(0);  ///< The columns times its imaginary parts.
 };
 
 /// The product of each column with x.
 template <class T, int G>
 class Dots {
 public:
+    MORSE_INLINE Dots()
+    {
+        MORSE_UNROLL
+        for (int k = 0; k < G * parts<T>; ++k) {
+            sums_[k] = Run<T>::filled(0);
+        }
+    }
+
     template <class Lanes>
     MORSE_INLINE void add(int c, Run<T> a, Run<T> x, Lanes lanes)
     {
@@ -168,24 +208,30 @@ public:
                 sums_[2 * c + 1] = sums_[2 * c + 1] * conjugator<T>(conj);
             }
         }
-        constexpr int N = std::min(G, width<T>);
-        MORSE_UNROLL
-        for (int c = 0; c < G; c += N) {
-            lane_sums<N>(sums_ + c * parts<T>).store(dots + c);
-        }
+        store_from<0>(dots);
     }
 
 private:
-    Run<T> sums_[G * parts<T>]{};
+    template <int C>
+    MORSE_INLINE void store_from(T* dots)
+    {
+        constexpr int N = std::min(G, width<T>);
+        lane_sums<N>(sums_ + C * parts<T>).store(dots + C);
+        if constexpr (C + N < G) {
+            store_from<C + N>(dots);
+        }
+    }
+
+    Run<T> sums_[G * parts<T>];
 };
 
-/// sums[rows] += the columns times x[0, G). Rewrites the rest of each run that it touches.
-template <class T, int G>
-MORSE_INLINE void add_columns(const ColumnGroup<T, G>& group, bool conj, Span rows, Index shift, const T* x,
-                              T* sums)
+/// sums[rows] += the columns times G elements of x. Rewrites the rest of each run that it touches.
+template <template <class, int> class Group, class T, int G>
+MORSE_INLINE void add_columns(const Group<T, G>& group, bool conj, Span rows, Index lead, const T* x,
+                              Index incx, T* sums)
 {
-    Combination<T, G> combination(x, conj);
-    group.sweep(rows, shift, [&](Index i, auto lanes) MORSE_INLINE_LAMBDA {
+    Combination<T, G> combination(x, incx, conj);
+    group.sweep(rows, lead, [&](Index i, auto lanes) MORSE_INLINE_LAMBDA {
         MORSE_UNROLL
         for (int c = 0; c < G; ++c) {
             combination.add(c, load_run(group[c] + i, lanes.in_column(c)), lanes.in_column(c));
@@ -195,12 +241,11 @@ MORSE_INLINE void add_columns(const ColumnGroup<T, G>& group, bool conj, Span ro
 }
 
 /// dots[0, G) = the products of the columns with x[rows].
-template <class T, int G>
-MORSE_INLINE void dot_columns(const ColumnGroup<T, G>& group, bool conj, Span rows, Index shift, const T* x,
-                              T* dots)
+template <template <class, int> class Group, class T, int G>
+MORSE_INLINE void dot_columns(const Group<T, G>& group, bool conj, Span rows, Index lead, const T* x, T* dots)
 {
     Dots<T, G> sums;
-    group.sweep(rows, shift, [&](Index i, auto lanes) MORSE_INLINE_LAMBDA {
+    group.sweep(rows, lead, [&](Index i, auto lanes) MORSE_INLINE_LAMBDA {
         const Run<T> x_run = load_run(x + i, lanes.in_any());
         MORSE_UNROLL
         for (int c = 0; c < G; ++c) {

@@ -41,6 +41,7 @@ struct Columns : Outline {
     Index growth; ///< What ld gains at each further column: 1 or -1 in packed storage, or else 0.
     bool conj;    ///< As in Matrix.
 
+    bool is_dense() const { return is_rectangle() && growth == 0; }
     /// Element (i, j) is column(j)[i].
     T* column(Index j) const { return data + j * ld + growth * (j * (j - 1) >> 1); }
     Columns block(Span i, Span j) const
@@ -55,9 +56,9 @@ struct Columns : Outline {
 };
 
 /// Kernels gather sums in arrays that are aligned to a cache line, and have this many elements to spare.
-inline constexpr Index sums_padding = 32;
+inline constexpr Index sums_padding = 48;
 
-/// A product gives the same bits for a block that starts and ends at multiples of this many columns.
+/// A band product gives the same bits for a block that starts and ends at multiples of this many columns.
 inline constexpr Index column_period = 16;
 
 /// The largest order that the triangular solver takes.
@@ -65,9 +66,10 @@ inline constexpr Index most_solved = 256;
 
 template <class T>
 struct MatrixVectorKernels {
-    /// Sums of A x, or of its transpose times x. Returns where they start in `sums`.
-    const T* (*multiply)(const Columns<const T>& A, const T* x, T* sums);
-    const T* (*multiply_transposed)(const Columns<const T>& A, const T* x, T* sums);
+    /// The sums of A x; the second of each pair transposes A. Returns where they start in `sums`.
+    using Multiply = const T* (*)(const Columns<const T>& A, const T* x, T* sums);
+    Multiply multiply_dense[2]; ///< For a rectangle with no growth.
+    Multiply multiply_band[2];
     /// Sums of (A + A') x, with the diagonal counted once. A is some columns of a strict triangle, and
     /// (diagonal, 0) is on the diagonal. `sums` needs room for a padded column and a padded row.
     const T* (*multiply_symmetric)(const Columns<const T>& A, Index diagonal, Symmetry symmetry, const T* x,
@@ -76,8 +78,8 @@ struct MatrixVectorKernels {
 
 template <class T>
 struct SubstitutionKernels {
-    /// Solves with the strict triangle A, or its transpose, and the diagonal beside it.
-    void (*solve)(const Columns<const T>& A, bool transposed, Diag diag, const Vector<T>& x);
+    /// Solves with the strict triangle A and the diagonal beside it; the second transposes them.
+    void (*solve[2])(const Columns<const T>& A, Diag diag, const Vector<T>& x);
 };
 
 /// The matrix alpha x y', where x is contiguous.

@@ -55,6 +55,11 @@ Pair<R> Reverse2(PairTag<R> /*tag*/, Pair<R> x)
 {
     return {x.im, x.re};
 }
+template <class R>
+R GetLane(Pair<R> x)
+{
+    return hn::GetLane(x.re);
+}
 template <class Op, class... R>
 auto lanewise(Op op, Pair<R>... x)
 {
@@ -111,16 +116,7 @@ struct Run {
         }
     }
 
-    MORSE_INLINE T first() const
-    {
-        R stored[reals];
-        store(reinterpret_cast<T*>(stored));
-        if constexpr (is_complex<T>) {
-            return {stored[0], stored[1]};
-        } else {
-            return stored[0];
-        }
-    }
+    MORSE_INLINE R first_real() const { return GetLane(v); }
 };
 
 // Arithmetic on each real and imaginary part by itself
@@ -194,6 +190,16 @@ MORSE_INLINE Run<T, N> swapped(Run<T, N> a)
     return {Reverse2(RunTag<T, N>(), a.v)};
 }
 
+template <class T>
+MORSE_INLINE T value_of(Run<T, 1> a)
+{
+    if constexpr (is_complex<T>) {
+        return {a.first_real(), swapped(a).first_real()};
+    } else {
+        return a.first_real();
+    }
+}
+
 template <class R>
 alignas(64) inline constexpr R part_signs[3][16] = {{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1},
                                                     {1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1, 1, -1},
@@ -221,7 +227,7 @@ MORSE_INLINE Run<T, N> shortened(Run<T, M> a)
 template <class T, int M = width<T>>
 class Factor {
 public:
-    MORSE_INLINE explicit Factor(T value, bool conjugate_runs = false)
+    MORSE_INLINE explicit Factor(const T& value, bool conjugate_runs = false)
         : straight_(Run<T, M>::filled(std::real(value))), crossed_(Run<T, M>::filled(std::imag(value)))
     {
         if constexpr (is_complex<T>) {

@@ -13,18 +13,18 @@ struct Some {
     std::uint32_t bits;
 };
 
-/// The bits of the first `count` elements, where count is clamped to [0, most].
+/// The bits of the first `count` elements, where 0 <= count * parts < 32.
 template <class T>
-MORSE_INLINE std::uint32_t leading_bits(Index count, Index most = width<T>)
+MORSE_INLINE std::uint32_t leading_bits(Index count)
 {
-    const Index positive = count < 0 ? 0 : count;
-    return (std::uint32_t{1} << (positive < most ? positive : most) * parts<T>)-1;
+    return (std::uint32_t{1} << count * parts<T>)-1;
 }
 
-template <class T>
-MORSE_INLINE Some elements(Index first, Index end)
+/// The bits of the elements in both [first, end) and [0, Most), where first <= Most and end >= 0.
+template <class T, Index Most = width<T>>
+MORSE_INLINE std::uint32_t bits_between(Index first, Index end)
 {
-    return {leading_bits<T>(end) & ~leading_bits<T>(first)};
+    return leading_bits<T>(end < Most ? end : Most) & ~leading_bits<T>(first > 0 ? first : 0);
 }
 
 template <class T>
@@ -170,20 +170,27 @@ MORSE_INLINE Run<T> folded(Run<T> a, Run<T> b)
 #endif
 }
 
+/// Combines 2 Half values, and overwrites them. Nested loops would keep them out of registers.
+template <int Half, class Value, class Op>
+MORSE_INLINE Value tree_of(Value* values, Op op)
+{
+    if constexpr (Half == 0) {
+        return values[0];
+    } else {
+        MORSE_UNROLL
+        for (int k = 0; k < Half; ++k) {
+            values[k] = op(values[k], values[k + Half]);
+        }
+        return tree_of<Half / 2>(values, op);
+    }
+}
+
 /// The run whose k-th real number is the sum of all lanes of runs[k]. Overwrites them.
 template <int N, class T>
 MORSE_INLINE Run<T, N> lane_sums(Run<T>* runs)
 {
-    if constexpr (Run<T, N>::reals > 1) {
-        MORSE_UNROLL
-        for (int half = Run<T, N>::reals / 2; half >= 1; half /= 2) {
-            MORSE_UNROLL
-            for (int k = 0; k < half; ++k) {
-                runs[k] = folded(runs[k], runs[k + half]);
-            }
-        }
-    }
-    return halved<N>(runs[0], Plus());
+    const auto fold = [](auto a, auto b) MORSE_INLINE_LAMBDA { return folded(a, b); };
+    return halved<N>(tree_of<Run<T, N>::reals / 2>(runs, fold), Plus());
 }
 
 // Loops

@@ -53,7 +53,7 @@ void swap(Index n, T* x, Index incx, T* y, Index incy)
 }
 
 template <class T>
-void scale(Index n, const T* x, Index incx, T* y, Index incy, T alpha)
+void scale(Index n, const T* x, Index incx, T* y, Index incy, Passed<T> alpha)
 {
     const Factor<T> a(alpha);
     for_each_pair(n, x, incx, y, incy, [&]<int N>(Count<N>, const T* from, T* to) MORSE_INLINE_LAMBDA {
@@ -71,7 +71,7 @@ void scale_by_real(Index n, const T* x, Index incx, T* y, Index incy, Real<T> al
 }
 
 template <class T>
-void axpy(Index n, const T* x, Index incx, T* y, Index incy, T alpha)
+void axpy(Index n, const T* x, Index incx, T* y, Index incy, Passed<T> alpha)
 {
     const Factor<T> a(alpha);
     for_each_pair(n, x, incx, y, incy, [&]<int N>(Count<N>, const T* from, T* to) MORSE_INLINE_LAMBDA {
@@ -80,7 +80,7 @@ void axpy(Index n, const T* x, Index incx, T* y, Index incy, T alpha)
 }
 
 template <class T>
-void axpby(Index n, const T* x, Index incx, T* y, Index incy, T alpha, T beta)
+void axpby(Index n, const T* x, Index incx, T* y, Index incy, Passed<T> alpha, Passed<T> beta)
 {
     if (beta == T(0)) {
         return scale(n, x, incx, y, incy, alpha);

@@ -1,4 +1,5 @@
 // Products of a matrix and a vector.
+#include "core/scratch.hpp"
 #include "kernels/simd/fill.hpp"
 
 #include "kernels/column_group.hpp"
@@ -7,42 +8,108 @@ HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
 namespace {
 
-/// The shift that aligns the runs of every column, where there is one and the columns repay a further edge.
+/// Whether columns are long enough for aligned loads to repay a further edge.
 template <class T>
-MORSE_INLINE Index aligning_shift(const Columns<const T>& A)
+MORSE_INLINE bool is_worth_aligning(Index rows)
 {
-    const bool pays = A.rows >= 8 * width<T> && A.growth == 0 && A.ld % width<T> == 0;
-    return pays ? misalignment(A.data) : 0;
+    return rows >= 7 * width<T>;
 }
 
-template <class T>
-const T* multiply(const Columns<const T>& matrix, const T* x, T* sums)
+/// Calls body(group, j) for groups whose columns are a width apart, and returns how many columns they cover.
+/// Such columns are all aligned alike whatever the leading dimension, and follow those of the group before.
+template <class T, class Body>
+MORSE_INLINE Index for_each_spread_group(const Columns<const T>& A, const Body& body)
 {
-    const Columns<const T> A = matrix;
-    const Index shift = aligning_shift(A);
-    clear_sums(sums, shift + A.rows);
-    for_each_group<group_size<T>>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
-        add_columns(ColumnGroup<T, G>(A, j), A.conj, {0, A.rows}, shift, x + j, sums + shift);
+    constexpr Index span = group_size<T> * width<T>;
+    const Index covered = A.cols & -span;
+    for (Index first = 0; first < covered; first += span) {
+        for (Index j = first; j < first + width<T>; ++j) {
+            body(DenseGroup<T, group_size<T>>(A.data + j * A.ld, width<T> * A.ld), j);
+        }
+    }
+    return covered;
+}
+
+template <class T, class Body>
+MORSE_INLINE void for_each_dense_group(const Columns<const T>& A, Index first, const Body& body)
+{
+    for_each_group<group_size<T>>(first, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
+        body(DenseGroup<T, G>(A.data + j * A.ld, A.ld), j);
     });
-    return sums + shift;
 }
 
 template <class T>
-const T* multiply_transposed(const Columns<const T>& matrix, const T* x, T* sums)
+HWY_NOINLINE Index multiply_spread(const Columns<const T>& matrix, const T* x, T* sums)
 {
     const Columns<const T> A = matrix;
-    const Index shift = aligning_shift(A);
-    for_each_group<group_size<T>>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
-        dot_columns(ColumnGroup<T, G>(A, j), A.conj, {0, A.rows}, shift, x, sums + j);
+    const bool aligned = is_worth_aligning<T>(A.rows);
+    clear_sums(sums - width<T>, 1);
+    clear_sums(sums + round_up(A.rows, width<T>), 1);
+    return for_each_spread_group(A, [&](const auto& group, Index j) MORSE_INLINE_LAMBDA {
+        add_columns(group, A.conj, {0, A.rows}, aligned ? misalignment(group[0]) : 0, x + j, width<T>, sums);
+    });
+}
+
+template <class T>
+const T* multiply_dense(const Columns<const T>& matrix, const T* x, T* room)
+{
+    T* const sums = room + width<T>;
+    clear_sums(sums, matrix.rows);
+    const Index done = matrix.cols >= group_size<T> * width<T> ? multiply_spread(matrix, x, sums) : 0;
+    const Columns<const T> A = matrix;
+    for_each_dense_group(A, done, [&](const auto& group, Index j) MORSE_INLINE_LAMBDA {
+        add_columns(group, A.conj, {0, A.rows}, 0, x + j, 1, sums);
     });
     return sums;
 }
 
 template <class T>
-const T* multiply_symmetric(const Columns<const T>& matrix, Index diagonal, Symmetry symmetry, const T* x,
-                            T* sums)
+HWY_NOINLINE Index multiply_transposed_spread(const Columns<const T>& matrix, const T* x, T* sums)
 {
     const Columns<const T> A = matrix;
+    return for_each_spread_group(A, [&](const auto& group, Index j) MORSE_INLINE_LAMBDA {
+        StackBuffer<T, group_size<T>> dots;
+        dot_columns(group, A.conj, {0, A.rows}, misalignment(group[0]), x, dots.data());
+        MORSE_UNROLL
+        for (int c = 0; c < group_size<T>; ++c) {
+            std::memcpy(sums + j + c * width<T>, dots.data() + c, sizeof(T));
+        }
+    });
+}
+
+template <class T>
+const T* multiply_transposed_dense(const Columns<const T>& matrix, const T* x, T* sums)
+{
+    const Index done = is_worth_aligning<T>(matrix.rows) ? multiply_transposed_spread(matrix, x, sums) : 0;
+    const Columns<const T> A = matrix;
+    for_each_dense_group(A, done, [&](const auto& group, Index j) MORSE_INLINE_LAMBDA {
+        dot_columns(group, A.conj, {0, A.rows}, 0, x, sums + j);
+    });
+    return sums;
+}
+
+template <class T>
+const T* multiply_band(const Columns<const T>& A, const T* x, T* sums)
+{
+    clear_sums(sums, A.rows);
+    for_each_group<group_size<T>>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
+        add_columns(BandGroup<T, G>(A, j), A.conj, {0, A.rows}, 0, x + j, 1, sums);
+    });
+    return sums;
+}
+
+template <class T>
+const T* multiply_transposed_band(const Columns<const T>& A, const T* x, T* sums)
+{
+    for_each_group<group_size<T>>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
+        dot_columns(BandGroup<T, G>(A, j), A.conj, {0, A.rows}, 0, x, sums + j);
+    });
+    return sums;
+}
+
+template <class T>
+const T* multiply_symmetric(const Columns<const T>& A, Index diagonal, Symmetry symmetry, const T* x, T* sums)
+{
     const bool hermitian = is_complex<T> && symmetry == Symmetry::Hermitian;
     const Some first_element{leading_bits<T>(1)};
     const Some on_diagonal = hermitian ? Some{1} : first_element;
@@ -51,8 +118,8 @@ const T* multiply_symmetric(const Columns<const T>& matrix, Index diagonal, Symm
 
     constexpr int largest_group = group_size<T> * vector_registers / 32;
     for_each_group<largest_group>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
-        const ColumnGroup<T, G> group(A, j);
-        Combination<T, G> combination(x + diagonal + j, A.conj);
+        const BandGroup<T, G> group(A, j);
+        Combination<T, G> combination(x + diagonal + j, 1, A.conj);
         Dots<T, G> mirrored;
         MORSE_UNROLL
         for (int c = 0; c < G; ++c) {
@@ -84,7 +151,9 @@ const T* multiply_symmetric(const Columns<const T>& matrix, Index diagonal, Symm
 template <class T>
 void fill(MatrixVectorKernels<T>& kernels)
 {
-    kernels = {multiply<T>, multiply_transposed<T>, multiply_symmetric<T>};
+    kernels = {{multiply_dense<T>, multiply_transposed_dense<T>},
+               {multiply_band<T>, multiply_transposed_band<T>},
+               multiply_symmetric<T>};
 }
 
 template void fill(MatrixVectorKernels<float>&);

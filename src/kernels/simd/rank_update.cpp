@@ -15,7 +15,7 @@ void update(const Columns<T>& matrix, const OuterProduct<T>* terms, bool conjuga
     const OuterProduct<T> second = terms[Rank - 1];
     const auto factor_of = [&](const OuterProduct<T>& term, Index j) MORSE_INLINE_LAMBDA {
         const Factor<T, 1> alpha(term.alpha, conjugate_y);
-        return Factor<T>(alpha.times(Run<T, 1>::load(term.y + j * term.incy)).first(), conjugate_x);
+        return Factor<T>(value_of(alpha.times(Run<T, 1>::load(term.y + j * term.incy))), conjugate_x);
     };
     T* column = A.data;
     for (Index j = 0, ld = A.ld; j < A.cols; ++j, column += ld, ld += A.growth) {

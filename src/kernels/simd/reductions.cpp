@@ -21,9 +21,15 @@ struct Contiguous {
     MORSE_INLINE Run<T> at(Index i, Some some) const { return load_run(data + i, some); }
     MORSE_INLINE Run<T> at(Index i, Leading leading) const
     {
-        return at(i, Some{(std::uint32_t{1} << leading.count * parts<T>)-1});
+        return at(i, Some{leading_bits<T>(leading.count)});
     }
 };
+
+template <class T>
+HWY_NOINLINE void gather_leading(const T* p, Index stride, Index count, T* run)
+{
+    gather<width<T>>(p, stride, count).store(run);
+}
 
 template <class T>
 struct Strided {
@@ -37,9 +43,26 @@ struct Strided {
     }
     MORSE_INLINE Run<T> at(Index i, Leading leading) const
     {
-        return gather<width<T>>(data + i * stride, stride, leading.count);
+        Real<T> copy[Run<T>::reals];
+        gather_leading(data + i * stride, stride, leading.count, reinterpret_cast<T*>(copy));
+        return Run<T>::load_reals(copy);
     }
 };
+
+/// Feeds the last `count` elements, which are too few to reach every sum.
+template <int K, int W, int U, class Sum, class Step>
+MORSE_INLINE void finish(Sum (&sums)[U], Index i, Index count, const Step& step)
+{
+    if constexpr (K + 1 < U) {
+        if (count >= (K + 1) * W) {
+            sums[K] = step(sums[K], i + K * W, Whole());
+            return finish<K + 1, W>(sums, i, count, step);
+        }
+    }
+    if (count > K * W) {
+        sums[K] = step(sums[K], i + K * W, Leading{count - K * W});
+    }
+}
 
 /// Feeds n elements to U sums by sums[k] = step(sums[k], i, which lanes), and combines the sums. Elements
 /// that lie a multiple of U runs apart share a lane of a sum, whatever the stride and the alignment.
@@ -56,7 +79,7 @@ MORSE_INLINE Sum reduce(Index n, Source<T> x, Sum start, const Step& step, Combi
     if (n >= U * W) {
         if constexpr (W > 1 && std::is_same_v<Source<T>, Contiguous<T>>) {
             if (const Index skipped = misalignment(x.data); n >= 16 * W && skipped != 0) {
-                sums[U - 1] = step(start, -skipped, elements<T>(skipped, W));
+                sums[U - 1] = step(start, -skipped, Some{bits_between<T>(skipped, W)});
                 i = W - skipped;
             }
         }
@@ -68,26 +91,8 @@ MORSE_INLINE Sum reduce(Index n, Source<T> x, Sum start, const Step& step, Combi
             i += U * W;
         } while (i + U * W <= n);
     }
-    // Turning the sums by one place after each run changes no bit, and leaves one copy of the last step.
-    for (; i + W <= n; i += W) {
-        const Sum advanced = step(sums[0], i, Whole());
-        MORSE_UNROLL
-        for (int k = 1; k < U; ++k) {
-            sums[k - 1] = sums[k];
-        }
-        sums[U - 1] = advanced;
-    }
-    if (i < n) {
-        sums[0] = step(sums[0], i, Leading{n - i});
-    }
-    MORSE_UNROLL
-    for (int half = U / 2; half >= 1; half /= 2) {
-        MORSE_UNROLL
-        for (int k = 0; k < half; ++k) {
-            sums[k] = combine(sums[k], sums[k + half]);
-        }
-    }
-    return sums[0];
+    finish<0, W>(sums, i, n - i, step);
+    return tree_of<U / 2>(sums, combine);
 }
 
 /// Combines all real and imaginary parts.
@@ -96,9 +101,9 @@ MORSE_INLINE Real<T> across(Run<T> run, Combine combine)
 {
     const Run<T, 1> last = halved<1>(run, combine);
     if constexpr (is_complex<T>) {
-        return combine(last, swapped(last)).first().real();
+        return combine(last, swapped(last)).first_real();
     } else {
-        return last.first();
+        return last.first_real();
     }
 }
 
@@ -115,7 +120,7 @@ struct TwoRuns {
 };
 
 template <class T, class Source>
-MORSE_INLINE T dot_of(Index n, Source x, Source y, bool conjugate_x)
+MORSE_INLINE void dot_of(Index n, Source x, Source y, bool conjugate_x, T* result)
 {
     const auto zero = Run<T>::filled(0);
     if constexpr (is_complex<T>) {
@@ -126,29 +131,29 @@ MORSE_INLINE T dot_of(Index n, Source x, Source y, bool conjugate_x)
         };
         const TwoRuns<T> sum = reduce<4>(n, x, TwoRuns<T>{zero, zero}, step, Plus());
         Run<T> terms[] = {sum.first * conjugator<T>(!conjugate_x), sum.second * conjugator<T>(conjugate_x)};
-        return lane_sums<1>(terms).first();
+        lane_sums<1>(terms).store(result);
     } else {
         const auto step = [&](Run<T> sum, Index i, auto which)
                               MORSE_INLINE_LAMBDA { return fused(x.at(i, which), y.at(i, which), sum); };
-        return across(reduce<4>(n, x, zero, step, Plus()), Plus());
+        *result = across(reduce<4>(n, x, zero, step, Plus()), Plus());
     }
 }
 
 // Strided code stays out of line, so that contiguous calls do not save the registers that it needs.
 
-template <class T>
-HWY_NOINLINE T strided_dot(Index n, const T* x, Index incx, const T* y, Index incy, bool conjugate_x)
+template <class T, bool ConjugateX>
+HWY_NOINLINE void strided_dot(Index n, const T* x, Index incx, const T* y, Index incy, T* result)
 {
-    return dot_of<T>(n, Strided<T>{x, incx}, Strided<T>{y, incy}, conjugate_x);
+    dot_of(n, Strided<T>{x, incx}, Strided<T>{y, incy}, ConjugateX, result);
 }
 
-template <class T>
-T dot(Index n, const T* x, Index incx, const T* y, Index incy, bool conjugate_x)
+template <class T, bool ConjugateX>
+void dot(Index n, const T* x, Index incx, const T* y, Index incy, T* result)
 {
-    if (incx != 1 || incy != 1) {
-        return strided_dot(n, x, incx, y, incy, conjugate_x);
+    if (incx != 1 || incy != 1) [[unlikely]] {
+        return strided_dot<T, ConjugateX>(n, x, incx, y, incy, result);
     }
-    return dot_of<T>(n, Contiguous<T>{x}, Contiguous<T>{y}, conjugate_x);
+    dot_of(n, Contiguous<T>{x}, Contiguous<T>{y}, ConjugateX, result);
 }
 
 MORSE_INLINE TwoRuns<double> promoted(Run<float> run)
@@ -258,7 +263,7 @@ struct Larger {
 template <class T>
 struct Iamax {
     static constexpr int W = width<T>;
-    static constexpr Index block = 64 * W;
+    static constexpr Index block = 128 * W;
 
     static MORSE_INLINE Run<T> magnitudes(Run<T> run)
     {
@@ -274,7 +279,7 @@ struct Iamax {
     static MORSE_INLINE Index find(Run<T> run, Real<T> size)
     {
 #if HWY_TARGET == HWY_SCALAR
-        return std::real(magnitudes(run).first()) == size ? 0 : -1;
+        return magnitudes(run).first_real() == size ? 0 : -1;
 #else
         return hn::FindFirstTrue(Tag<T>(), hn::Eq(magnitudes(run).v, Run<T>::filled(size).v)) >>
                (parts<T> - 1);
@@ -286,20 +291,14 @@ struct Iamax {
     {
         const auto step = [&](Run<T> most, Index i, auto which)
                               MORSE_INLINE_LAMBDA { return larger(magnitudes(x.at(i, which)), most); };
-        return std::real(halved<1>(reduce<4>(n, x, Run<T>::filled(0), step, Larger()), Larger()).first());
+        return halved<1>(reduce<4>(n, x, Run<T>::filled(0), step, Larger()), Larger()).first_real();
     }
 
+    /// The first element of [i, n) whose magnitude is `most`.
     template <class Source>
-    static MORSE_INLINE Index of(Index n, Source x)
+    static MORSE_INLINE Index search(Index i, Index n, Source x, Real<T> most)
     {
-        Real<T> most = 0;
-        Index i = 0;
-        for (Index first = 0; first < n; first += block) {
-            const Real<T> size = largest(std::min(block, n - first), x.from(first));
-            i = size > most ? first : i;
-            most = size > most ? size : most;
-        }
-        if (most == 0) {
+        if (most <= 0) [[unlikely]] {
             return 0;
         }
         for (; i + W < n; i += W) {
@@ -309,6 +308,26 @@ struct Iamax {
         }
         return i + std::max<Index>(0, find(x.at(i, Leading{n - i}), most));
     }
+
+    template <class Source>
+    static HWY_NOINLINE Index of_blocks(Index n, Source x)
+    {
+        Real<T> most = 0;
+        Index best = 0;
+        for (Index first = 0; first < n; first += block) {
+            const Real<T> size = largest(std::min(block, n - first), x.from(first));
+            best = size > most ? first : best;
+            most = size > most ? size : most;
+        }
+        return search(best, n, x, most);
+    }
+
+    template <class Source>
+    static MORSE_INLINE Index of(Index n, Source x)
+    {
+        const bool is_short = std::is_same_v<Source, Contiguous<T>> && n < 16 * W;
+        return is_short ? search(0, n, x, largest(n, x)) : of_blocks(n, x);
+    }
 };
 
 } // namespace
@@ -316,7 +335,11 @@ struct Iamax {
 template <class T>
 void fill(ReductionKernels<T>& kernels)
 {
-    kernels = {dot<T>, nullptr, of_vector<T, Asum<T>>, of_vector<T, Squares<T>>, of_vector<T, Iamax<T>>};
+    kernels = {{dot<T, false>, dot<T, is_complex<T>>},
+               nullptr,
+               of_vector<T, Asum<T>>,
+               of_vector<T, Squares<T>>,
+               of_vector<T, Iamax<T>>};
     if constexpr (std::is_same_v<T, float>) {
         kernels.wide_dot = wide_dot;
     }

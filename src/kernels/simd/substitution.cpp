@@ -9,9 +9,9 @@ namespace morse::kernels::MORSE_TARGET {
 namespace {
 
 template <class T>
-HWY_NOINLINE T divide_extreme(T x, T d)
+HWY_NOINLINE void divide_extreme(T& x, const T& d)
 {
-    return divide(x, d);
+    x = divide(x, d);
 }
 
 template <class T>
@@ -21,96 +21,148 @@ MORSE_INLINE Run<T, 1> quotient(Run<T, 1> x, const T* divisor)
     const One d = One::load(divisor);
     if constexpr (is_complex<T>) {
         const One size = larger(absolute(d), swapped(absolute(d)));
-        if (!has_safe_reciprocal(size.first().real())) [[unlikely]] {
-            const T result = divide_extreme(x.first(), *divisor);
+        if (!has_safe_reciprocal(size.first_real())) [[unlikely]] {
+            T result = value_of(x);
+            divide_extreme(result, *divisor);
             return One::load(&result);
         }
         // Smith's method, without its branch. Only the last two steps wait for x.
         const One direction = d / size;
         const One squares = d * direction;
-        return Factor<T, 1>(conjugate(direction.first())).times(x) / (squares + swapped(squares));
+        return Factor<T, 1>(conjugate(value_of(direction))).times(x) / (squares + swapped(squares));
     } else {
         return x / d;
     }
 }
 
-/// Solves with the triangle where a group meets the diagonal, in place. Works on the matrix as stored.
-template <bool Transposed, bool Lower, class T, int G>
-MORSE_INLINE void solve_corner(const ColumnGroup<T, G>& group, Index j, Index diagonals, Diag diag,
-                               Run<T, 1> (&x)[G])
+/// The rows of a group that lie beyond the neighbouring block: forms their dots with x, or adds to their
+/// sums.
+template <bool Transposed, int G, class T>
+HWY_NOINLINE void apply_far_rows(const Columns<const T>& A, Index j, Span rows, const T* x, T* sums)
 {
-    constexpr bool forward = Lower != Transposed;
-    MORSE_UNROLL
-    for (int step = 0; step < G; ++step) {
-        const int known = forward ? step : G - 1 - step;
-        if (diag == Diag::NonUnit) {
-            x[known] = quotient(x[known], group[known] + j + known);
-        }
-        MORSE_UNROLL
-        for (int distance = 1; step + distance < G; ++distance) {
-            const int other = forward ? known + distance : known - distance;
-            if (distance <= diagonals) {
-                const Factor<T, 1> a(Transposed ? group[other][j + known] : group[known][j + other]);
-                x[other] = a.template times_plus<true>(x[known], x[other]);
-            }
-        }
+    if constexpr (Transposed) {
+        dot_columns(BandGroup<T, G>(A, j), false, rows, 0, x, sums + j);
+    } else {
+        add_columns(BandGroup<T, G>(A, j), false, rows, 0, x + j, 1, sums);
     }
 }
 
-/// Conjugating x before and after stands for conjugating A.
+/// The time goes to a chain of divisions. Elements in a block on the diagonal, or next to one, are applied
+/// one at a time, so that the longer latency of the vector code for the rest stays off that chain.
 template <bool Transposed, bool Lower, class T>
-HWY_NOINLINE void solve_as(const Columns<const T>& matrix, Diag diag, const Vector<T>& vector)
-{
-    using One = Run<T, 1>;
-    const Columns<const T> A = matrix;
-    const Vector<T> x = vector;
-    const auto as_stored = [&](One value) MORSE_INLINE_LAMBDA {
-        return is_complex<T> ? value * conjugator<T, 1>(A.conj) : value;
-    };
-    StackBuffer<T, most_solved> sums_buffer;
-    StackBuffer<T, most_solved> solved_buffer;
-    T* const sums = sums_buffer.data();
-    T* const solved = solved_buffer.data();
-    if (!Transposed) {
-        clear_sums(sums, A.rows);
+class Substitution {
+public:
+    /// Conjugating x before and after stands for conjugating A.
+    static HWY_NOINLINE void solve(const Columns<const T>& A, Diag diag, const Vector<T>& x)
+    {
+        StackBuffer<T, most_solved> sums;
+        StackBuffer<T, most_solved> solved;
+        clear_sums(sums.data(), A.rows);
+        const auto step = [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
+            solve_group<G>(A, diag, x, j, solved.data(), sums.data());
+        };
+        if constexpr (forward) {
+            for_each_group<block>(0, A.cols, step);
+        } else {
+            for_each_group_backward<block>(0, A.cols, step);
+        }
     }
 
-    const auto solve_group = [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
-        const ColumnGroup<T, G> group(A, j);
-        const Span outside = Lower ? Span{j + G, A.rows} : Span{0, j};
-        if (Transposed) {
-            dot_columns(group, false, outside, 0, solved, sums + j);
+private:
+    using One = Run<T, 1>;
+    static constexpr bool forward = Lower != Transposed;
+    static constexpr int block = group_size<T>;
+
+    template <int G>
+    static MORSE_INLINE void solve_group(const Columns<const T>& A, Diag diag, const Vector<T>& x, Index j,
+                                         T* solved, T* sums)
+    {
+        const Index diagonals = Lower ? A.below : A.above;
+        const Index start = j & -block;
+        const Span far = Lower ? Span{start + 2 * block, A.rows} : Span{0, start - block};
+        const bool has_far_rows = !far.empty() && diagonals > block;
+        if (Transposed && has_far_rows) {
+            apply_far_rows<true, G>(A, j, far, solved, sums);
         }
+        const One sign = conjugator<T, 1>(A.conj);
+        const auto as_stored = [&](One value)
+                                   MORSE_INLINE_LAMBDA { return is_complex<T> ? value * sign : value; };
+        T* const first = &x[j];
+        const Index stride = x.stride;
         One unknowns[G];
         MORSE_UNROLL
         for (int c = 0; c < G; ++c) {
-            unknowns[c] = as_stored(One::load(&x[j + c])) - One::load(sums + j + c);
+            unknowns[c] = as_stored(One::load(first + c * stride)) - One::load(sums + j + c);
         }
-        solve_corner<Transposed, Lower>(group, j, Lower ? A.below : A.above, diag, unknowns);
+        const BandGroup<T, G> group(A, j);
+        if (diagonals >= std::min<Index>(2 * block, A.rows) - 1) [[likely]] {
+            subtract_near(A, group, j, 2 * block, solved, unknowns, std::false_type());
+        } else {
+            subtract_near(A, group, j, diagonals, solved, unknowns, std::true_type());
+        }
+        solve_corner<0>(group, j, diagonals, diag, unknowns);
         MORSE_UNROLL
         for (int c = 0; c < G; ++c) {
             unknowns[c].store(solved + j + c);
-            as_stored(unknowns[c]).store(&x[j + c]);
+            as_stored(unknowns[c]).store(first + c * stride);
         }
-        if (!Transposed && !outside.empty()) {
-            add_columns(group, false, outside, 0, solved + j, sums);
+        if (!Transposed && has_far_rows) {
+            apply_far_rows<false, G>(A, j, far, solved, sums);
         }
-    };
-    if constexpr (Lower != Transposed) {
-        for_each_group<group_size<T>>(0, A.cols, solve_group);
-    } else {
-        for_each_group_backward<group_size<T>>(0, A.cols, solve_group);
     }
-}
 
-template <class T>
-void solve(const Columns<const T>& A, bool transposed, Diag diag, const Vector<T>& x)
-{
-    const bool lower = A.above < 0;
-    if (transposed) {
-        return lower ? solve_as<true, true>(A, diag, x) : solve_as<true, false>(A, diag, x);
+    /// Subtracts the terms of the solved elements that are not far, the last solved last.
+    template <int G, class IsNarrow>
+    static MORSE_INLINE void subtract_near(const Columns<const T>& A, const BandGroup<T, G>& group, Index j,
+                                           Index diagonals, const T* solved, One (&unknowns)[G],
+                                           IsNarrow narrow)
+    {
+        const Index start = j & -block;
+        const Index count =
+            forward ? std::min(j, j - start + block) : std::min(A.rows, start + 2 * block) - j - G;
+        for (Index gap = std::min(count, diagonals); gap > 0; --gap) {
+            const Index k = forward ? j - gap : j + G - 1 + gap;
+            const Factor<T, 1> known(solved[k]);
+            const T* const column = A.column(k) + j;
+            MORSE_UNROLL
+            for (int step = 0; step < G; ++step) {
+                const int c = forward ? step : G - 1 - step;
+                if (!narrow || gap + step <= diagonals) {
+                    const One a = One::load(Transposed ? group[c] + k : column + c);
+                    unknowns[c] = known.template times_plus<true>(a, unknowns[c]);
+                }
+            }
+        }
     }
-    return lower ? solve_as<false, true>(A, diag, x) : solve_as<false, false>(A, diag, x);
+
+    /// Solves with the triangle where the group meets the diagonal.
+    template <int Step, int G>
+    static MORSE_INLINE void solve_corner(const BandGroup<T, G>& group, Index j, Index diagonals, Diag diag,
+                                          One (&x)[G])
+    {
+        constexpr int known = forward ? Step : G - 1 - Step;
+        if (diag == Diag::NonUnit) {
+            x[known] = quotient(x[known], group[known] + j + known);
+        }
+        if constexpr (Step + 1 < G) {
+            MORSE_UNROLL
+            for (int distance = 1; distance < G - Step; ++distance) {
+                const int other = forward ? known + distance : known - distance;
+                if (distance <= diagonals) [[likely]] {
+                    const Factor<T, 1> a(Transposed ? group[other][j + known] : group[known][j + other]);
+                    x[other] = a.template times_plus<true>(x[known], x[other]);
+                }
+            }
+            solve_corner<Step + 1>(group, j, diagonals, diag, x);
+        }
+    }
+};
+
+template <bool Transposed, class T>
+void solve(const Columns<const T>& A, Diag diag, const Vector<T>& x)
+{
+    (A.above < 0 ? Substitution<Transposed, true, T>::solve
+                 : Substitution<Transposed, false, T>::solve)(A, diag, x);
 }
 
 } // namespace
@@ -118,7 +170,7 @@ void solve(const Columns<const T>& A, bool transposed, Diag diag, const Vector<T
 template <class T>
 void fill(SubstitutionKernels<T>& kernels)
 {
-    kernels = {solve<T>};
+    kernels = {{solve<false, T>, solve<true, T>}};
 }
 
 template void fill(SubstitutionKernels<float>&);
