@@ -42,6 +42,6 @@ if(morse_with_tests)
     add_subdirectory(lapack_tests)
 endif()
 
-if(MORSE_BUILD_BENCH AND EXISTS "${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt")
+if(MORSE_BUILD_BENCH)
     add_subdirectory(bench)
 endif()

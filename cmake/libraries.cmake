@@ -36,6 +36,15 @@ list(REMOVE_DUPLICATES fortran_runtime)
 set(morse_system_libraries ${fortran_runtime} m pthread ${CMAKE_DL_LIBS})
 set(morse_static_libraries gomp stdc++ ${morse_system_libraries})
 
+# Once a static program has threads, libgfortran.a calls these through weak references, which pull
+# nothing in: unless they are asked for, Fortran's I/O jumps to address 0.
+set(morse_static_options
+    pthread_cond_broadcast pthread_cond_destroy pthread_cond_init pthread_cond_wait pthread_create
+    pthread_getspecific pthread_join pthread_key_create pthread_key_delete pthread_mutex_destroy
+    pthread_mutex_init pthread_mutex_lock pthread_mutex_trylock pthread_mutex_unlock pthread_self
+    pthread_setspecific)
+list(TRANSFORM morse_static_options PREPEND "-Wl,--undefined=")
+
 add_library(morse SHARED ${morse_part_objects} $<TARGET_OBJECTS:morse_openmp_loaded>)
 set(exports "${CMAKE_CURRENT_LIST_DIR}/exports.map")
 set(hooks "${CMAKE_CURRENT_LIST_DIR}/hooks.list")
@@ -61,6 +70,7 @@ set_target_properties(morse PROPERTIES
 
 add_library(morse_static STATIC ${morse_part_objects} $<TARGET_OBJECTS:morse_openmp_linked>)
 target_link_libraries(morse_static INTERFACE ${morse_static_libraries})
+target_link_options(morse_static INTERFACE ${morse_static_options})
 set_target_properties(morse_static PROPERTIES OUTPUT_NAME morse EXPORT_NAME static)
 add_custom_command(TARGET morse_static POST_BUILD
     COMMAND "${CMAKE_AR}" qs "$<TARGET_FILE:morse_static>" @members.txt

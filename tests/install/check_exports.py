@@ -12,6 +12,7 @@ REFERENCES = [Path(path) for path in sys.argv[2:]]
 
 HOOKS = {"xerbla_", "cblas_xerbla", "LAPACKE_xerbla", "ilaenv_", "ilaenv2stage_", "iparmq_"}
 SHARED_DATA = {"RowMajorStrg", "CBLAS_CallFromC"}
+OUR_ADDITIONS = re.compile(r"(morse|MORSE)_\w+|(cblas_)?[sdcz](axpby|gemmt|gemmtr)_?")
 SYSTEM_LIBRARY = r"^(lib(c|m|dl|pthread|gcc_s|gfortran|quadmath)\.so|ld-linux|ld64)"
 
 
@@ -37,7 +38,7 @@ class ExportsTest(unittest.TestCase):
 
     def test_nothing_else_is_exported(self) -> None:
         others = defined_in(SHARED) - reference_names()
-        self.assertEqual({name for name in others if not name.startswith(("morse_", "MORSE_"))}, set())
+        self.assertEqual({name for name in others if not OUR_ADDITIONS.fullmatch(name)}, set())
 
     def test_only_system_libraries_are_needed(self) -> None:
         needed = re.findall(r"\(NEEDED\).*\[(.+)\]", output("readelf", "--dynamic", SHARED))
