@@ -10,41 +10,52 @@ namespace morse::blas {
 namespace {
 
 constexpr Index stack_bytes = 24 << 10;
-/// About as many columns as the hardware prefetches at once.
-constexpr Index streamed_depth = 16;
+/// The packed part of B is reread from the last-level cache, which the cores share.
+constexpr Index right_panel_bytes = 6 << 20;
+/// Columns of a narrow product's large factor that are read side by side.
+constexpr Index streamed_depth = 40;
 
-template <class T>
 struct Plan {
     Index rows;
     Index cols;
     Index depth;
     bool packs_A;
     bool packs_B;
-    const kernels::Factor<T>* packed_B = nullptr; ///< All of B, when someone else has packed it.
 
     Index A_size() const { return packs_A ? rows * depth : 0; }
     Index size() const { return A_size() + (packs_B ? cols * depth : 0); }
 };
 
+/// The size of equal blocks, in whole units, of which none is larger than about `most`.
+Index even_block(Index size, Index most, Index unit)
+{
+    const Index blocks = size <= most ? 1 : ceil_div(size, std::max(most / unit, Index{1}) * unit);
+    return round_up(ceil_div(size, blocks), unit);
+}
+
 template <class T>
-Plan<T> plan_for(const Product<T>& product, Index depth)
+Plan plan_for(const Product<T>& product, Index depth)
 {
     const auto& kernel = kernels::table<T>().product;
     const Matrix<const T>& A = product.A.matrix;
     const Matrix<const T>& B = product.B.matrix;
-    // Packing pays when a factor is read often enough, which is sooner if its steps lie far apart.
-    const bool is_streamed = depth <= TUNE("SD", streamed_depth);
-    const bool A_is_near = A.col_stride * depth * Index{sizeof(T)} <= TUNE("NEAR", 128 << 10);
-    const bool reads_A_in_place = !product.A.stored.is_triangle && A.row_stride == 1 &&
-                                  !(is_complex<T> && A.conj) &&
-                                  B.rows <= (A_is_near || is_streamed ? TUNE("PA", 64) : kernel.tile_cols);
+    // Packing pays when a factor is read often, or when its steps lie so far apart that they defeat the
+    // caches.
+    const auto is_compact = [&](const Matrix<const T>& X) {
+        return X.col_stride * depth * Index{sizeof(T)} <= TUNE("NEAR", 128 << 10);
+    };
+    const bool reads_A_in_place =
+        !product.A.stored.is_triangle && A.row_stride == 1 && !(is_complex<T> && A.conj) &&
+        (is_compact(A) ? B.rows <= TUNE("PA", 64) : B.rows <= kernel.tile_cols && depth <= streamed_depth);
     const bool reads_B_in_place =
-        !product.B.stored.is_triangle && A.rows <= (B.col_stride == 1 ? TUNE("PBN", 1000) : TUNE("PBT", 100));
-    // A narrow product's block of A is used at once, and might as well come from the level 1 cache.
-    const Index rows = B.rows <= narrow_size ? TUNE("NR", 2) * kernel.tile_rows : cached_rows<T>(depth);
+        !product.B.stored.is_triangle &&
+        (B.col_stride == 1 ? A.rows <= TUNE("PBN", 1000) : is_compact(B) && A.rows <= TUNE("PBT", 100));
+    // A narrow product uses each sliver of A at once, from the nearest cache, unless its columns want long
+    // runs.
+    const Index rows = B.rows <= narrow_size && A.row_stride != 1 ? kernel.tile_rows : cached_rows<T>(depth);
     return {even_block(A.rows, rows, kernel.tile_rows),
-            even_block(B.rows, cached_cols<T>(depth), kernel.right_width), depth, !reads_A_in_place,
-            !reads_B_in_place};
+            even_block(B.rows, TUNE("NCB", right_panel_bytes) / Index{sizeof(T)} / depth, kernel.right_width),
+            depth, !reads_A_in_place, !reads_B_in_place};
 }
 
 template <class T>
@@ -59,7 +70,7 @@ kernels::Factor<T> prepare(const ProductInput<T>& input, bool packs, T* memory, 
 }
 
 template <class T>
-void follow(const Plan<T>& plan, const Product<T>& product, T* memory)
+void follow(const Plan& plan, const Product<T>& product, T* memory)
 {
     const auto& kernel = kernels::table<T>().product;
     const auto& [alpha, A, B, beta, C, shape] = product;
@@ -68,14 +79,15 @@ void follow(const Plan<T>& plan, const Product<T>& product, T* memory)
         const Index end_row = shape.end_row(j + cols - 1, C.rows);
         for (Index p = 0; p < product.depth(); p += plan.depth) {
             const Index depth = std::min(plan.depth, product.depth() - p);
-            const auto right = plan.packed_B != nullptr ? *plan.packed_B
-                                                        : prepare(B.block(j, p, cols, depth), plan.packs_B,
-                                                                  memory + plan.A_size(), kernel.right_width);
+            const auto right =
+                prepare(B.block(j, p, cols, depth), plan.packs_B, memory + plan.A_size(), kernel.right_width);
+            const Index upcoming_size = right.is_packed ? cols * depth * TUNE("UP", 1) : 0;
             for (Index i = shape.first_row(j, C.rows); i < end_row; i += plan.rows) {
                 const Index rows = std::min(plan.rows, end_row - i);
                 kernel.multiply({rows, cols, depth, alpha, p == 0 ? beta : T(1),
                                  prepare(A.block(i, p, rows, depth), plan.packs_A, memory, kernel.tile_rows),
-                                 right, &C(i, j), C.col_stride, shape.from(i, j)});
+                                 right, &C(i, j), C.col_stride, shape.from(i, j),
+                                 right.data + right.sliver_stride, upcoming_size});
             }
         }
     }
@@ -83,7 +95,7 @@ void follow(const Plan<T>& plan, const Product<T>& product, T* memory)
 
 /// Shrinks the blocks if it must, which happens only when memory is refused.
 template <class T>
-__attribute__((noinline)) void follow_on_stack(Plan<T> plan, const Product<T>& product)
+__attribute__((noinline)) void follow_on_stack(Plan plan, const Product<T>& product)
 {
     StackBuffer<T, stack_bytes / sizeof(T)> buffer;
     if (plan.size() > buffer.capacity) {
@@ -98,7 +110,7 @@ __attribute__((noinline)) void follow_on_stack(Plan<T> plan, const Product<T>& p
 }
 
 template <class T>
-void follow(const Plan<T>& plan, const Product<T>& product)
+void follow(const Plan& plan, const Product<T>& product)
 {
     if (plan.size() * Index{sizeof(T)} > stack_bytes) {
         if (const Scratch<T> memory(plan.size()); memory) {
@@ -132,20 +144,19 @@ Index depth_block_for(const Product<T>& product)
         return even_block(product.depth(), usual, 1);
     }
     // The large factor comes from memory once, in the longest runs that its layout has.
-    return even_block(product.depth(),
-                      large.matrix.row_stride == 1 ? TUNE("SD", streamed_depth) : TUNE("LD", 4) * usual, 1);
+    return even_block(product.depth(), large.matrix.row_stride == 1 ? streamed_depth : 4 * usual, 1);
 }
 
 template <class T>
 void multiply_serially(const Product<T>& product, Index depth_block)
 {
-    if (depth_block > TUNE("SD", streamed_depth) || product.depth() == depth_block) {
+    if (depth_block > streamed_depth || product.depth() == depth_block) {
         follow(plan_for(product, depth_block), product);
         return;
     }
     // Short chains revisit C often, so it is cut into pieces that stay in cache.
     const Matrix<T>& C = product.C;
-    const Index length = round_up(cached_rows<T>(std::min(C.rows, C.cols)), 48);
+    const Index length = cached_rows<T>(std::min(C.rows, C.cols) + depth_block);
     for (Index j = 0; j < C.cols; j += length) {
         for (Index i = 0; i < C.rows; i += length) {
             const Product<T> piece =
@@ -155,16 +166,8 @@ void multiply_serially(const Product<T>& product, Index depth_block)
     }
 }
 
-template <class T>
-void multiply_by_packed(const Product<T>& product, const kernels::Factor<T>& B)
-{
-    const Index rows = round_up(product.C.rows, kernels::table<T>().product.tile_rows);
-    follow<T>({rows, product.C.cols, product.depth(), true, false, &B}, product);
-}
-
 MORSE_FOR_ALL_SCALARS(cached_rows);
 MORSE_FOR_ALL_SCALARS(depth_block_for);
 MORSE_FOR_ALL_SCALARS(multiply_serially);
-MORSE_FOR_ALL_SCALARS(multiply_by_packed);
 
 } // namespace morse::blas

@@ -58,6 +58,8 @@ Index best_strip_count(Index rows, Index cols, Index row_unit, Index col_unit, I
     return best;
 }
 
+/// Each thread packs for itself. Shared panels, handed out as tasks, were up to a fifth slower on cores
+/// that share no cache, and no faster on those that do.
 template <class T>
 void multiply_by_blocks(const Product<T>& product, Index depth_block, int threads)
 {
@@ -75,14 +77,6 @@ void multiply_by_blocks(const Product<T>& product, Index depth_block, int thread
             multiply_serially(product.block(top + i, j, rows, cols), depth_block);
         }
     });
-}
-
-/// Whether there are enough tasks, each with enough to do, to keep the threads evenly busy.
-template <class T>
-bool is_worth_sharing(const Product<T>& product, int threads)
-{
-    return std::min(product.C.rows, product.C.cols) >= 400 &&
-           estimated_time(product) >= TUNE("SH", 4000) * 1e3 * threads;
 }
 
 /// A small C has too few blocks to share, so a long depth is cut, by the sizes alone.
@@ -146,8 +140,7 @@ void multiply(const Product<T>& product)
     const Index depth_block = depth_block_for(product);
     if (threads == 1) {
         multiply_serially(product, depth_block);
-    } else if (!is_worth_sharing(product, threads) ||
-               !multiply_with_shared_panels(product, depth_block, threads)) {
+    } else {
         multiply_by_blocks(product, depth_block, threads);
     }
 }

@@ -110,6 +110,9 @@ struct BlockProduct {
     T* C;
     Index ldc;
     Shape shape;
+    /// Packed data that is needed soon, to be fetched into the cache in step with the columns of C.
+    const void* upcoming = nullptr;
+    Index upcoming_size = 0;
 };
 
 template <class T>

@@ -55,7 +55,7 @@ class InlineExecutor final : public Executor {
 /// Keeps up to one OpenMP task per thread alive, each running ready tasks until there are none.
 class OpenMPExecutor final : public Executor {
 public:
-    OpenMPExecutor(std::byte* memory, Index capacity) : graph_(memory, capacity) {}
+    OpenMPExecutor(std::byte* memory, Index capacity, int threads) : graph_(memory, capacity, threads) {}
 
     /// On the submitting thread, which counts as one worker.
     void start(int threads) { idle_threads_ = threads - 1; }
@@ -115,12 +115,13 @@ private:
 
     void run_next(Lock& lock)
     {
-        TaskGraph::Node& node = graph_.take_ready();
+        const int thread = thread_number();
+        TaskGraph::Node& node = graph_.take_ready(thread);
         unlock_and_recruit(lock);
         const Task& task = TaskGraph::task_of(node);
         task.kernel->run(task);
         lock.lock();
-        graph_.finish(node);
+        graph_.finish(node, thread);
     }
 
     void unlock_and_recruit(Lock& lock)
@@ -157,7 +158,7 @@ private:
 void detail::run_on_openmp(int threads, void (*algorithm)(const void*, Executor&), const void* context)
 {
     const Index capacity = tasks_per_thread * threads;
-    const Scratch<std::byte> memory(TaskGraph::bytes_for(capacity));
+    const Scratch<std::byte> memory(TaskGraph::bytes_for(capacity, threads));
     if (!memory) {
         InlineExecutor executor;
         algorithm(context, executor);
@@ -167,7 +168,7 @@ void detail::run_on_openmp(int threads, void (*algorithm)(const void*, Executor&
         OpenMPExecutor executor;
         void (*algorithm)(const void*, Executor&);
         const void* context;
-    } job{{memory.data(), capacity}, algorithm, context};
+    } job{{memory.data(), capacity, threads}, algorithm, context};
     const auto submit_all = [](void* shared, int thread, int team_size) {
         Job& run = *static_cast<Job*>(shared);
         if (team_size == 1) {

@@ -8,7 +8,8 @@ struct TaskGraph::Node {
     Task task;
     std::uint64_t rank; ///< Lowest runs first.
     Index waiting_for;
-    Node* next;
+    Node* next; ///< The two children in a heap.
+    Node* other;
 };
 
 struct TaskGraph::Request {
@@ -21,6 +22,7 @@ struct __attribute__((may_alias)) TaskGraph::Queue {
     Request* first;
     Request* last;
     int admitted;
+    std::uint16_t home; ///< The ready heap of the thread that wrote the tile last.
     bool is_written;
 
     static Queue& of(Handle& handle)
@@ -47,7 +49,27 @@ std::span<Handle> handles_of(const Operand& operand)
     return {operand.handles, static_cast<std::size_t>(operand.handle_count)};
 }
 
-constexpr auto runs_later = [](const auto* a, const auto* b) { return a->rank > b->rank; };
+/// Of two skew heaps.
+TaskGraph::Node* merge(TaskGraph::Node* a, TaskGraph::Node* b)
+{
+    TaskGraph::Node* root = nullptr;
+    TaskGraph::Node** hole = &root;
+    while (a != nullptr && b != nullptr) {
+        if (b->rank < a->rank) {
+            std::swap(a, b);
+        }
+        *hole = a;
+        hole = &a->next;
+        a = std::exchange(a->other, a->next);
+    }
+    *hole = a != nullptr ? a : b;
+    return root;
+}
+
+bool comes_first(const TaskGraph::Node* a, const TaskGraph::Node* b)
+{
+    return a != nullptr && (b == nullptr || a->rank < b->rank);
+}
 
 } // namespace
 
@@ -65,16 +87,19 @@ void TaskGraph::Pool<Item>::give_back(Item& item)
     item.next = std::exchange(freed, &item);
 }
 
-Index TaskGraph::bytes_for(Index capacity)
+Index TaskGraph::bytes_for(Index capacity, int threads)
 {
-    return capacity * Index{sizeof(Node) + sizeof(void*)} + requests_for(capacity) * Index{sizeof(Request)};
+    return capacity * Index{sizeof(Node)} + (threads + 1) * Index{sizeof(void*)} +
+           requests_for(capacity) * Index{sizeof(Request)};
 }
 
-TaskGraph::TaskGraph(std::byte* memory, Index capacity)
+TaskGraph::TaskGraph(std::byte* memory, Index capacity, int threads)
     : capacity_(capacity), nodes_{reinterpret_cast<Node*>(memory), nullptr, capacity},
       requests_{reinterpret_cast<Request*>(nodes_.fresh + capacity), nullptr, requests_for(capacity)},
-      ready_(reinterpret_cast<Node**>(requests_.fresh + requests_.available))
+      ready_(reinterpret_cast<Node**>(requests_.fresh + requests_.available),
+             static_cast<std::size_t>(threads) + 1)
 {
+    std::fill(ready_.begin(), ready_.end(), nullptr);
 }
 
 bool TaskGraph::has_room_for(const Task& task) const
@@ -106,10 +131,16 @@ void TaskGraph::add(const Task& task)
     satisfy(node);
 }
 
-TaskGraph::Node& TaskGraph::take_ready()
+TaskGraph::Node& TaskGraph::take_ready(int thread)
 {
-    std::pop_heap(ready_, ready_ + ready_count_, runs_later);
-    return *ready_[--ready_count_];
+    Node** heap = &ready_[static_cast<std::size_t>(thread) + 1];
+    if (comes_first(ready_[0], *heap)) {
+        heap = ready_.data();
+    } else if (*heap == nullptr) {
+        heap = &*std::min_element(ready_.begin(), ready_.end(), comes_first);
+    }
+    --ready_count_;
+    return *std::exchange(*heap, merge((*heap)->next, (*heap)->other));
 }
 
 const Task& TaskGraph::task_of(const Node& node)
@@ -117,12 +148,15 @@ const Task& TaskGraph::task_of(const Node& node)
     return node.task;
 }
 
-void TaskGraph::finish(Node& node)
+void TaskGraph::finish(Node& node, int thread)
 {
     for (const Operand& operand : operands_of(node.task)) {
         for (Handle& handle : handles_of(operand)) {
             Queue& queue = Queue::of(handle);
             --queue.admitted;
+            if (operand.access == Access::Update) {
+                queue.home = static_cast<std::uint16_t>(thread + 1);
+            }
             admit(queue);
         }
     }
@@ -142,10 +176,18 @@ void TaskGraph::admit(Queue& queue)
 
 void TaskGraph::satisfy(Node& node)
 {
-    if (--node.waiting_for == 0) {
-        ready_[ready_count_++] = &node;
-        std::push_heap(ready_, ready_ + ready_count_, runs_later);
+    if (--node.waiting_for > 0) {
+        return;
     }
+    std::size_t home = 0;
+    for (const Operand& operand : operands_of(node.task)) {
+        if (operand.access == Access::Update && node.task.priority == Priority::Normal) {
+            home = Queue::of(*operand.handles).home;
+        }
+    }
+    node.next = node.other = nullptr;
+    ready_[home] = merge(ready_[home], &node);
+    ++ready_count_;
 }
 
 } // namespace morse::runtime

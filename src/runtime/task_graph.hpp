@@ -13,10 +13,10 @@ class TaskGraph {
 public:
     struct Node;
 
-    static Index bytes_for(Index capacity);
+    static Index bytes_for(Index capacity, int threads);
 
     /// Holds up to `capacity` unfinished tasks in `memory`.
-    TaskGraph(std::byte* memory, Index capacity);
+    TaskGraph(std::byte* memory, Index capacity, int threads);
 
     bool has_room_for(const Task& task) const;
     void add(const Task& task);
@@ -24,10 +24,11 @@ public:
     Index ready_count() const { return ready_count_; }
     Index unfinished_count() const { return capacity_ - nodes_.available; }
 
-    /// The ready task to run next: urgent ones first, then the oldest.
-    Node& take_ready();
+    /// The ready task that this thread should run next: an urgent one, else the oldest of those whose tile it
+    /// was the last to update, else the oldest of all.
+    Node& take_ready(int thread);
     static const Task& task_of(const Node& node);
-    void finish(Node& node);
+    void finish(Node& node, int thread);
 
 private:
     struct Request;
@@ -50,7 +51,7 @@ private:
     Index capacity_;
     Pool<Node> nodes_;
     Pool<Request> requests_;
-    Node** ready_; ///< A heap.
+    std::span<Node*> ready_; ///< A heap of the tasks with no home, then one for each thread.
     Index ready_count_ = 0;
     std::uint64_t submitted_ = 0;
 };

@@ -10,6 +10,9 @@ using TeamBody = void (*)(void* context, int thread, int team_size);
 /// with other calls. `threads` comes from threads_for().
 void run_team(int threads, TeamBody body, void* context);
 
+/// From inside a team: the calling thread's place in it.
+int thread_number();
+
 /// From inside a team: has `body` run as an OpenMP task, before run_team() returns.
 void spawn_task(void (*body)(void* context), void* context);
 

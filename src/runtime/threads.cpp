@@ -63,11 +63,30 @@ int initial_max_threads(const OpenMP& omp)
     return first_seen;
 }
 
+/// Nanoseconds until a spinning worker hears of a region. It tells how far apart the cores are, which changes
+/// as threads move: those that share no cache need ten times the work to repay moving the data.
+alignas(64) std::atomic<double> handoff{0};
+
+/// Slow to rise, since a sleeping or interrupted worker says nothing about the distance.
+void note_handoff(double sample)
+{
+    const double estimate = handoff.load(std::memory_order_relaxed);
+    handoff.store(std::min(sample, 1.25 * estimate + 100), std::memory_order_relaxed);
+}
+
+/// The least work, in nanoseconds, that is worth giving to a thread.
+double least_useful_share()
+{
+    return std::clamp(50 * (handoff.load(std::memory_order_relaxed) - 400), detail::least_share,
+                      12 * detail::least_share);
+}
+
 struct Team {
     TeamBody body;
     void* context;
     int threads;
     femode_t modes;
+    double start; ///< When the region began, in those that are timed; else 0.
 };
 
 /// The threads may be the host's, so they get their own modes back.
@@ -91,6 +110,9 @@ void join_team(void* /*unused*/)
     const Team& team = current_team;
     const int thread = openmp()->get_thread_num();
     const int size = std::min(team.threads, openmp()->get_num_threads());
+    if (team.start != 0 && thread == 1) {
+        note_handoff(now() - team.start);
+    }
     if (thread < size) {
         work_in(team, [&] { team.body(team.context, thread, size); });
     }
@@ -102,7 +124,8 @@ bool run_on_workers(int threads, int limit, TeamBody body, void* context)
     int cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&team_mutex);
-    current_team = {body, context, threads, {}};
+    static unsigned regions = 0;
+    current_team = {body, context, threads, {}, ++regions % 4 == 0 ? now() : 0};
     fegetmode(&current_team.modes);
     const bool ran = run_parallel_region(threads, limit, join_team, nullptr);
     pthread_mutex_unlock(&team_mutex);
@@ -156,7 +179,13 @@ int detail::threads_for_large(double nanoseconds)
     if (available == 1 || nanoseconds < (needs_deputy() ? worth_waking : cost_per_thread * available)) {
         return 1;
     }
-    return static_cast<int>(std::min<double>(available, nanoseconds / least_share));
+    const int threads =
+        static_cast<int>(std::clamp<double>(nanoseconds / least_useful_share(), 1, available));
+    if (threads == 1) {
+        // Only a region measures the distance again, so one is let through now and then.
+        handoff.store(0.998 * handoff.load(std::memory_order_relaxed), std::memory_order_relaxed);
+    }
+    return threads;
 }
 
 void run_team(int threads, TeamBody body, void* context)
@@ -175,6 +204,12 @@ void run_team(int threads, TeamBody body, void* context)
     }
     --callers;
     history.last_call = now();
+}
+
+int thread_number()
+{
+    // A pool that is larger than the team lends its spare threads to tasks.
+    return openmp()->get_thread_num() % current_team.threads;
 }
 
 void spawn_task(void (*body)(void* context), void* context)

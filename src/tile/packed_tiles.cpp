@@ -1,6 +1,7 @@
 #include "tile/packed_tiles.hpp"
 
 #include "blas/product.hpp"
+#include "core/tune.hpp"
 #include "kernels/table.hpp"
 
 namespace morse::tile {
@@ -64,9 +65,14 @@ void subtract_product(const T* A, const T* B, bool conjugate_B, const Matrix<T>&
         for_each_block<T>(C.rows, nb, blas::cached_rows<T>(nb), [&](Index i, Index rows, Index A_offset) {
             kernels::Shape part = shape.from(i, j);
             part.is_triangle = part.first_row(cols - 1, rows) > 0 || part.end_row(0, rows) < rows;
+            // The factor that does not stay in cache is fetched ahead: A's next block, or B's next sliver.
+            const bool is_tall = C.rows > C.cols;
+            const T* upcoming = is_tall ? A + A_offset + rows * nb : B + B_offset + sliver_width<T>() * nb;
+            const Index upcoming_rows = is_tall ? std::min(rows, C.rows - i - rows) : cols;
             kernels::table<T>().product.multiply(
                 {rows, cols, nb, T(-1), T(1), factor_at(A + A_offset, nb, false),
-                 factor_at(B + B_offset, nb, conjugate_B), &C(i, j), C.col_stride, part});
+                 factor_at(B + B_offset, nb, conjugate_B), &C(i, j), C.col_stride, part, upcoming,
+                 upcoming_rows * nb * TUNE("UP", 1)});
         });
     });
 }

@@ -19,18 +19,20 @@ namespace {
 
 /// The tile size, or 0 for the recursive path. It fixes the order of summation, so threads have no say in it.
 template <class T>
-Index tile_size_for(const Matrix<T>& A)
+Index tile_size_for(const Matrix<T>& A, Index least_order)
 {
     const Index order = std::min(A.rows, A.cols);
     if (const Index forced = settings().tile_size; forced != 0) {
         return order > 0 && std::max(A.rows, A.cols) > forced ? forced : 0;
     }
-    if (order < TUNE("MIN", 200)) {
+    if (order < TUNE("MIN", least_order)) {
         return 0;
     }
-    const auto& kernel = kernels::table<T>().product;
-    const Index unit = std::max<Index>(kernel.tile_rows, 24);
-    return TUNE("NB", std::clamp(order / 16 / unit * unit, Index{48}, Index{288}));
+    // Larger tiles reread the trailing matrix less often, and smaller ones spend less time in panels.
+    const Index unit = std::max<Index>(kernels::table<T>().product.tile_rows, 24);
+    const double ideal = 2.8 * std::sqrt(static_cast<double>(order));
+    return TUNE("NB",
+                std::clamp(std::lround(ideal / static_cast<double>(unit)) * unit, Index{48}, Index{384}));
 }
 
 /// Runs a tile algorithm on the caller's matrix.
@@ -126,7 +128,7 @@ std::optional<Index> getrf_by_tiles(const Matrix<T>& A, lapack::Pivot* ipiv, Ind
 template <class T>
 Index potrf(const Matrix<T>& A)
 {
-    const Index nb = tile_size_for(A);
+    const Index nb = tile_size_for(A, 340);
     if (const auto info = nb > 0 ? potrf_by_tiles(A, nb) : std::nullopt) {
         return *info;
     }
@@ -137,7 +139,7 @@ Index potrf(const Matrix<T>& A)
 template <class T>
 Index getrf(const Matrix<T>& A, lapack::Pivot* ipiv)
 {
-    const Index nb = tile_size_for(A);
+    const Index nb = tile_size_for(A, 170);
     if (const auto info = nb > 0 ? getrf_by_tiles(A, ipiv, nb) : std::nullopt) {
         return *info;
     }

@@ -79,9 +79,9 @@ public:
     {
         std::vector<Word> salts;
         while (graph_.ready_count() > 0) {
-            TaskGraph::Node& node = graph_.take_ready();
+            TaskGraph::Node& node = graph_.take_ready(0);
             std::memcpy(&salts.emplace_back(), TaskGraph::task_of(node).arguments, sizeof(Word));
-            graph_.finish(node);
+            graph_.finish(node, 0);
         }
         return salts;
     }
@@ -91,8 +91,8 @@ private:
     void enqueue(const Task& task) override { graph_.add(task); }
 
     std::vector<std::byte> memory_ =
-        std::vector<std::byte>(static_cast<std::size_t>(TaskGraph::bytes_for(16)));
-    TaskGraph graph_{memory_.data(), 16};
+        std::vector<std::byte>(static_cast<std::size_t>(TaskGraph::bytes_for(16, 1)));
+    TaskGraph graph_{memory_.data(), 16, 1};
 };
 
 TEST(Executor, GivesTheSequentialResult)

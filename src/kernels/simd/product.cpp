@@ -112,12 +112,28 @@ MORSE_INLINE void prefetch_column(const T* c)
     __builtin_prefetch(reinterpret_cast<const char*>(c) + bytes - 1, 1);
 }
 
+/// Memory that is brought into the level 2 cache at an even pace, a `step` for every four of the depth.
+struct Prefetch {
+    const char* next;
+    Index step;
+};
+
 /// `count` tiles, one below another, of `rows` rows each.
+template <class T>
+struct TileColumn {
+    const Real<T>* A;
+    const Real<T>* B;
+    T* C;
+    Index rows;
+    Index count;
+    const Prefetch& upcoming;
+};
+
 template <class T, int Packs, int Cols, bool IsPacked, bool ConjugateB>
-void multiply_tiles(const BlockProduct<T>& product, const Real<T>* A, const Real<T>* B, T* C, Index rows,
-                    Index count)
+void multiply_tiles(const BlockProduct<T>& product, const TileColumn<T>& tiles)
 {
-    const Part<T> last(rows - (Packs - 1) * lanes<T>);
+    constexpr bool is_main_kernel = IsPacked && Packs == tile_packs<T> && Cols == tile_cols<T>;
+    const Part<T> last(tiles.rows - (Packs - 1) * lanes<T>);
     const Index a_step = IsPacked ? tile_rows<T> * parts<T> : product.A.depth_stride;
     const Index b_step = product.B.depth_stride;
     const Index b_stride = product.B.row_stride;
@@ -127,35 +143,49 @@ void multiply_tiles(const BlockProduct<T>& product, const Real<T>* A, const Real
     // around it then gives the same bits as a whole one, which netlib's test of the RFP solver relies on.
     const bool starts_from_C =
         !is_complex<T> && product.depth <= 32 && product.alpha == T(-1) && beta != Beta::Zero;
-    for (; count > 0; --count, A += product.A.sliver_stride, C += tile_rows<T>) {
+    const char* upcoming = tiles.upcoming.next;
+    for (Index i = 0; i < tiles.count; ++i) {
+        T* C = tiles.C + i * tile_rows<T>;
         RegisterTile<T, Packs, Cols> tile;
         if (starts_from_C) {
             load_tile(tile, -product.beta, C, product.ldc, last);
         } else {
             tile.clear();
         }
-        Pack<T> column[Packs];
-        const Real<T>* a = A;
-        const Real<T>* b = B;
-        Index left = product.depth;
-        if constexpr (IsPacked) {
-            const T* c = C;
-            for (int j = 0; j < Cols && left > 0; ++j, --left, a += a_step, b += b_step, c += product.ldc) {
-                prefetch_column<T, Packs>(c);
-                load_column<T, Packs, IsPacked>(a, last, column);
-                tile.template add_outer_product<ConjugateB, false>(column, b, b_stride, b_imag);
-            }
-        }
-        for (; left > 0; --left, a += a_step, b += b_step) {
+        const Real<T>* a = tiles.A + i * product.A.sliver_stride;
+        const Real<T>* b = tiles.B;
+        const auto step = [&]() HWY_ATTR __attribute__((always_inline))
+        {
+            Pack<T> column[Packs];
             load_column<T, Packs, IsPacked>(a, last, column);
             tile.template add_outer_product<ConjugateB, false>(column, b, b_stride, b_imag);
+            a += a_step;
+            b = opaque(b + b_step);
+        };
+        Index left = product.depth;
+        if constexpr (is_main_kernel) {
+            const T* next_tile = i + 1 < tiles.count ? C + tile_rows<T> : tiles.C + Cols * product.ldc;
+            for (int j = 0; j < Cols && left > 0; ++j, --left, next_tile += product.ldc) {
+                prefetch_column<T, Packs>(next_tile);
+                step();
+            }
+            for (const Index pace = tiles.upcoming.step; left >= 4; left -= 4, upcoming += pace) {
+                __builtin_prefetch(upcoming, 0, 2);
+                MORSE_UNROLL
+                for (int repeat = 0; repeat < 4; ++repeat) {
+                    step();
+                }
+            }
+        }
+        for (; left > 0; --left) {
+            step();
         }
         write_tile(tile, product, starts_from_C ? Beta::Zero : beta, C, last);
     }
 }
 
 template <class T>
-using TileKernel = void (*)(const BlockProduct<T>&, const Real<T>*, const Real<T>*, T*, Index, Index);
+using TileKernel = void (*)(const BlockProduct<T>&, const TileColumn<T>&);
 
 template <class T>
 constexpr int tile_shapes = tile_packs<T>* tile_cols<T>;
@@ -179,6 +209,7 @@ struct Strip {
     const Real<T>* B;
     Index first_col;
     Index cols;
+    Prefetch upcoming;
 
     MORSE_INLINE TileKernel<T> kernel(Index rows) const
     {
@@ -199,11 +230,11 @@ struct Strip {
     {
         const Index count = (end - first) / tile_rows<T>;
         if (count > 0) {
-            kernel(tile_rows<T>)(product, a_at(first), B, c_at(first), tile_rows<T>, count);
+            kernel(tile_rows<T>)(product, {a_at(first), B, c_at(first), tile_rows<T>, count, upcoming});
             first += count * tile_rows<T>;
         }
         if (first < end) {
-            kernel(end - first)(product, a_at(first), B, c_at(first), end - first, 1);
+            kernel(end - first)(product, {a_at(first), B, c_at(first), end - first, 1, upcoming});
         }
     }
 
@@ -224,7 +255,7 @@ struct Strip {
             for_each_pack([](T* c, T* spare, const Part<T>& inside)
                               HWY_ATTR { store(load(c, inside), spare); });
         }
-        kernel(end - first)(aside, a_at(first), B, aside.C, end - first, 1);
+        kernel(end - first)(aside, {a_at(first), B, aside.C, end - first, 1, upcoming});
         for_each_pack([](T* c, T* spare, const Part<T>& inside) HWY_ATTR { store(load(spare), c, inside); });
     }
 
@@ -259,13 +290,24 @@ MORSE_INLINE void for_each_strip(const BlockProduct<T>& product, const Visit& vi
 {
     const Factor<T>& B = product.B;
     const Real<T>* sliver = B.data;
-    for (Index j = 0, lane = 0; j < product.n; j += tile_cols<T>, lane += tile_cols<T>) {
+    Prefetch upcoming{reinterpret_cast<const char*>(sliver), 0};
+    Index bytes_per_strip = 0;
+    if (product.upcoming_size > 0) {
+        bytes_per_strip = product.upcoming_size * Index{sizeof(T)} / product.n * tile_cols<T>;
+        upcoming = {
+            reinterpret_cast<const char*>(product.upcoming),
+            std::min<Index>(64, ceil_div(4 * bytes_per_strip,
+                                         std::max<Index>(1, product.m / tile_rows<T>) * product.depth) +
+                                    1)};
+    }
+    for (Index j = 0, lane = 0; j < product.n;
+         j += tile_cols<T>, lane += tile_cols<T>, upcoming.next += bytes_per_strip) {
         if (lane == B.width) {
             lane = 0;
             sliver += B.sliver_stride;
         }
-        visit(
-            Strip<T>{product, sliver + lane * B.row_stride, j, std::min<Index>(tile_cols<T>, product.n - j)});
+        visit(Strip<T>{product, sliver + lane * B.row_stride, j, std::min<Index>(tile_cols<T>, product.n - j),
+                       upcoming});
     }
 }
 
