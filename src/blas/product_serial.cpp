@@ -49,7 +49,7 @@ Plan plan_for(const Product<T>& product, Index depth)
         (is_compact(A) ? B.rows <= TUNE("PA", 64) : B.rows <= kernel.tile_cols && depth <= streamed_depth);
     const bool reads_B_in_place =
         !product.B.stored.is_triangle &&
-        (B.col_stride == 1 ? A.rows <= TUNE("PBN", 1000) : is_compact(B) && A.rows <= TUNE("PBT", 100));
+        (B.col_stride == 1 ? A.rows <= TUNE("PBN", 700) : is_compact(B) && A.rows <= TUNE("PBT", 100));
     // A narrow product uses each sliver of A at once, from the nearest cache, unless its columns want long
     // runs.
     const Index rows = B.rows <= narrow_size && A.row_stride != 1 ? kernel.tile_rows : cached_rows<T>(depth);
@@ -81,13 +81,17 @@ void follow(const Plan& plan, const Product<T>& product, T* memory)
             const Index depth = std::min(plan.depth, product.depth() - p);
             const auto right =
                 prepare(B.block(j, p, cols, depth), plan.packs_B, memory + plan.A_size(), kernel.right_width);
-            const Index upcoming_size = right.is_packed ? cols * depth * TUNE("UP", 1) : 0;
             for (Index i = shape.first_row(j, C.rows); i < end_row; i += plan.rows) {
                 const Index rows = std::min(plan.rows, end_row - i);
+                const Matrix<const T> next =
+                    A.matrix.block(i + rows, p, TUNE("UP", 1) * std::min(rows, end_row - i - rows), depth);
+                const kernels::Upcoming<T> upcoming{right.data + right.sliver_stride,
+                                                    right.is_packed ? cols * depth : 0,
+                                                    next.row_stride == 1 ? next : next.transposed()};
                 kernel.multiply({rows, cols, depth, alpha, p == 0 ? beta : T(1),
                                  prepare(A.block(i, p, rows, depth), plan.packs_A, memory, kernel.tile_rows),
                                  right, &C(i, j), C.col_stride, shape.from(i, j),
-                                 right.data + right.sliver_stride, upcoming_size});
+                                 plan.packs_A ? &upcoming : nullptr});
             }
         }
     }

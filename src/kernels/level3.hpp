@@ -95,6 +95,14 @@ struct PackingKernels {
     void (*unpack)(const Slivers<T>& packed, const Matrix<T>& A);
 };
 
+/// Data that is needed soon, which a product fetches into the cache as it goes. It is never accessed.
+template <class T>
+struct Upcoming {
+    const void* packed; ///< Fetched in step with the columns of C.
+    Index packed_size;
+    Matrix<const T> source = {}; ///< The next block to be packed, column-major.
+};
+
 /// C = alpha A B^T + beta C for the elements in `shape`, where C is m x n and column-major.
 /// A has unit row stride, `tile_rows` as its width and no conjugation. B's width is a multiple of
 /// `tile_cols`. Each element is one chain of multiply-adds in the order of the depth, wherever it lies.
@@ -110,9 +118,7 @@ struct BlockProduct {
     T* C;
     Index ldc;
     Shape shape;
-    /// Packed data that is needed soon, to be fetched into the cache in step with the columns of C.
-    const void* upcoming = nullptr;
-    Index upcoming_size = 0;
+    const Upcoming<T>* upcoming = nullptr;
 };
 
 template <class T>

@@ -1,7 +1,6 @@
 #include "tile/packed_tiles.hpp"
 
 #include "blas/product.hpp"
-#include "core/tune.hpp"
 #include "kernels/table.hpp"
 
 namespace morse::tile {
@@ -67,12 +66,13 @@ void subtract_product(const T* A, const T* B, bool conjugate_B, const Matrix<T>&
             part.is_triangle = part.first_row(cols - 1, rows) > 0 || part.end_row(0, rows) < rows;
             // The factor that does not stay in cache is fetched ahead: A's next block, or B's next sliver.
             const bool is_tall = C.rows > C.cols;
-            const T* upcoming = is_tall ? A + A_offset + rows * nb : B + B_offset + sliver_width<T>() * nb;
-            const Index upcoming_rows = is_tall ? std::min(rows, C.rows - i - rows) : cols;
+            const auto upcoming =
+                is_tall
+                    ? kernels::Upcoming<T>{A + A_offset + rows * nb, std::min(rows, C.rows - i - rows) * nb}
+                    : kernels::Upcoming<T>{B + B_offset + sliver_width<T>() * nb, cols * nb};
             kernels::table<T>().product.multiply(
                 {rows, cols, nb, T(-1), T(1), factor_at(A + A_offset, nb, false),
-                 factor_at(B + B_offset, nb, conjugate_B), &C(i, j), C.col_stride, part, upcoming,
-                 upcoming_rows * nb * TUNE("UP", 1)});
+                 factor_at(B + B_offset, nb, conjugate_B), &C(i, j), C.col_stride, part, &upcoming});
         });
     });
 }

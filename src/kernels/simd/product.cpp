@@ -112,10 +112,13 @@ MORSE_INLINE void prefetch_column(const T* c)
     __builtin_prefetch(reinterpret_cast<const char*>(c) + bytes - 1, 1);
 }
 
-/// Memory that is brought into the level 2 cache at an even pace, a `step` for every four of the depth.
+/// What a strip of tiles brings into the cache, for later.
+template <class T>
 struct Prefetch {
-    const char* next;
-    Index step;
+    const char* packed; ///< Moves on by `pace` bytes for every four steps of the depth.
+    Index pace;
+    const T* source; ///< Unless null, a patch of the strip's own shape.
+    Index source_stride;
 };
 
 /// `count` tiles, one below another, of `rows` rows each.
@@ -126,13 +129,13 @@ struct TileColumn {
     T* C;
     Index rows;
     Index count;
-    const Prefetch& upcoming;
+    const Prefetch<T>& upcoming;
 };
 
 template <class T, int Packs, int Cols, bool IsPacked, bool ConjugateB>
 void multiply_tiles(const BlockProduct<T>& product, const TileColumn<T>& tiles)
 {
-    constexpr bool is_main_kernel = IsPacked && Packs == tile_packs<T> && Cols == tile_cols<T>;
+    constexpr bool is_main_kernel = IsPacked && 2 * Packs > tile_packs<T> && Cols == tile_cols<T>;
     const Part<T> last(tiles.rows - (Packs - 1) * lanes<T>);
     const Index a_step = IsPacked ? tile_rows<T> * parts<T> : product.A.depth_stride;
     const Index b_step = product.B.depth_stride;
@@ -143,7 +146,7 @@ void multiply_tiles(const BlockProduct<T>& product, const TileColumn<T>& tiles)
     // around it then gives the same bits as a whole one, which netlib's test of the RFP solver relies on.
     const bool starts_from_C =
         !is_complex<T> && product.depth <= 32 && product.alpha == T(-1) && beta != Beta::Zero;
-    const char* upcoming = tiles.upcoming.next;
+    const char* upcoming = tiles.upcoming.packed;
     for (Index i = 0; i < tiles.count; ++i) {
         T* C = tiles.C + i * tile_rows<T>;
         RegisterTile<T, Packs, Cols> tile;
@@ -165,15 +168,22 @@ void multiply_tiles(const BlockProduct<T>& product, const TileColumn<T>& tiles)
         Index left = product.depth;
         if constexpr (is_main_kernel) {
             const T* next_tile = i + 1 < tiles.count ? C + tile_rows<T> : tiles.C + Cols * product.ldc;
-            for (int j = 0; j < Cols && left > 0; ++j, --left, next_tile += product.ldc) {
+            // One column of the next tile at a time: all at once would crowd out the loads of A.
+            const Index pace = tiles.upcoming.pace;
+            const Index quads_per_column = left / (4 * Cols);
+            for (int j = Cols - 1; j >= 0; --j, next_tile += product.ldc) {
                 prefetch_column<T, Packs>(next_tile);
-                step();
-            }
-            for (const Index pace = tiles.upcoming.step; left >= 4; left -= 4, upcoming += pace) {
-                __builtin_prefetch(upcoming, 0, 2);
-                MORSE_UNROLL
-                for (int repeat = 0; repeat < 4; ++repeat) {
-                    step();
+                if (tiles.upcoming.source != nullptr) {
+                    prefetch_column<T, Packs>(tiles.upcoming.source + i * tile_rows<T> +
+                                              j * tiles.upcoming.source_stride);
+                }
+                for (Index quads = j > 0 ? quads_per_column : left / 4; quads > 0;
+                     --quads, left -= 4, upcoming += pace) {
+                    __builtin_prefetch(upcoming, 0, 2);
+                    MORSE_UNROLL
+                    for (int repeat = 0; repeat < 4; ++repeat) {
+                        step();
+                    }
                 }
             }
         }
@@ -202,6 +212,15 @@ template <class T>
 constexpr auto
     tile_kernels = list_kernels<T>(std::make_integer_sequence<int, tile_shapes<T> * 2 * parts<T>>());
 
+template <class T>
+MORSE_INLINE TileKernel<T> kernel_for(const BlockProduct<T>& product, Index rows, Index cols)
+{
+    const std::size_t variant = (is_complex<T> && product.B.conj ? 2 : 0) + (product.A.is_packed ? 1 : 0);
+    const std::size_t packs_less_one = static_cast<std::size_t>(rows - 1) / lanes<T>;
+    return tile_kernels<T>[variant * tile_shapes<T> + packs_less_one * tile_cols<T> +
+                           static_cast<std::size_t>(cols - 1)];
+}
+
 /// A few columns of the product, which share one sliver of B.
 template <class T>
 struct Strip {
@@ -209,13 +228,9 @@ struct Strip {
     const Real<T>* B;
     Index first_col;
     Index cols;
-    Prefetch upcoming;
+    const Prefetch<T>& upcoming;
 
-    MORSE_INLINE TileKernel<T> kernel(Index rows) const
-    {
-        const int variant = (is_complex<T> && product.B.conj ? 2 : 0) + (product.A.is_packed ? 1 : 0);
-        return tile_kernels<T>[variant * tile_shapes<T> + (rows - 1) / lanes<T> * tile_cols<T> + cols - 1];
-    }
+    MORSE_INLINE TileKernel<T> kernel(Index rows) const { return kernel_for(product, rows, cols); }
 
     MORSE_INLINE const Real<T>* a_at(Index i) const
     {
@@ -285,29 +300,64 @@ struct Strip {
     }
 };
 
+/// Spreads the product's wishes evenly over its strips, but leaves the source to the last ones, so that it is
+/// still in the cache when it is packed.
+template <class T>
+class PrefetchPlan {
+public:
+    MORSE_INLINE explicit PrefetchPlan(const BlockProduct<T>& product)
+        : upcoming_(product.upcoming), rows_(product.m)
+    {
+        if (upcoming_ != nullptr) {
+            const Index steps = std::max<Index>(1, product.m / tile_rows<T>) * product.depth;
+            bytes_per_strip_ = upcoming_->packed_size * Index{sizeof(T)} / product.n * tile_cols<T>;
+            pace_ = std::min<Index>(64, ceil_div(4 * bytes_per_strip_, steps) + 1);
+            strips_per_run_ = ceil_div(upcoming_->source.rows, rows_);
+            first_source_strip_ =
+                std::max<Index>(0, product.n / tile_cols<T> -
+                                       strips_per_run_ * ceil_div(upcoming_->source.cols, tile_cols<T>));
+        }
+    }
+
+    MORSE_INLINE Prefetch<T> of_strip(Index strip) const
+    {
+        if (upcoming_ == nullptr) {
+            return {reinterpret_cast<const char*>(this), 0, nullptr, 0};
+        }
+        const Matrix<const T>& source = upcoming_->source;
+        const Index patch = strip - first_source_strip_;
+        const bool has_patch = patch >= 0 && !source.empty();
+        return {
+            reinterpret_cast<const char*>(upcoming_->packed) + strip * bytes_per_strip_, pace_,
+            has_patch
+                ? source.block(patch % strips_per_run_ * rows_, patch / strips_per_run_ * tile_cols<T>, 0, 0)
+                      .data
+                : nullptr,
+            source.col_stride};
+    }
+
+private:
+    const Upcoming<T>* upcoming_;
+    Index rows_;
+    Index bytes_per_strip_ = 0;
+    Index pace_ = 0;
+    Index strips_per_run_ = 0;
+    Index first_source_strip_ = 0;
+};
+
 template <class T, class Visit>
 MORSE_INLINE void for_each_strip(const BlockProduct<T>& product, const Visit& visit)
 {
     const Factor<T>& B = product.B;
     const Real<T>* sliver = B.data;
-    Prefetch upcoming{reinterpret_cast<const char*>(sliver), 0};
-    Index bytes_per_strip = 0;
-    if (product.upcoming_size > 0) {
-        bytes_per_strip = product.upcoming_size * Index{sizeof(T)} / product.n * tile_cols<T>;
-        upcoming = {
-            reinterpret_cast<const char*>(product.upcoming),
-            std::min<Index>(64, ceil_div(4 * bytes_per_strip,
-                                         std::max<Index>(1, product.m / tile_rows<T>) * product.depth) +
-                                    1)};
-    }
-    for (Index j = 0, lane = 0; j < product.n;
-         j += tile_cols<T>, lane += tile_cols<T>, upcoming.next += bytes_per_strip) {
+    const PrefetchPlan<T> plan(product);
+    for (Index j = 0, lane = 0; j < product.n; j += tile_cols<T>, lane += tile_cols<T>) {
         if (lane == B.width) {
             lane = 0;
             sliver += B.sliver_stride;
         }
         visit(Strip<T>{product, sliver + lane * B.row_stride, j, std::min<Index>(tile_cols<T>, product.n - j),
-                       upcoming});
+                       plan.of_strip(j / tile_cols<T>)});
     }
 }
 
@@ -322,12 +372,22 @@ HWY_NOINLINE void multiply_triangle(const BlockProduct<T>& product)
 }
 
 template <class T>
+HWY_NOINLINE void multiply_rectangle(const BlockProduct<T>& product)
+{
+    for_each_strip(product, [&](const Strip<T>& strip) HWY_ATTR { strip.multiply(0, product.m); });
+}
+
+template <class T>
 void multiply(const BlockProduct<T>& product)
 {
     if (product.shape.is_triangle) {
         multiply_triangle(product);
+    } else if (product.m <= tile_rows<T> && product.n <= tile_cols<T>) {
+        const Prefetch<T> nothing{reinterpret_cast<const char*>(product.C), 0, nullptr, 0};
+        kernel_for(product, product.m,
+                   product.n)(product, {product.A.data, product.B.data, product.C, product.m, 1, nothing});
     } else {
-        for_each_strip(product, [&](const Strip<T>& strip) HWY_ATTR { strip.multiply(0, product.m); });
+        multiply_rectangle(product);
     }
 }
 
@@ -343,7 +403,7 @@ void fill(ProductKernels<T>& kernels)
     kernels = {.tile_rows = tile_rows<T>,
                .tile_cols = tile_cols<T>,
                .right_width = std::max(tile_cols<T>, lanes<T>),
-               .depth_block = (vector_registers == 32 ? 384 : 256) / parts<T>,
+               .depth_block = (vector_registers == 32 ? 3072 : 2048) / sizeof(T),
                .multiply = multiply<T>};
 }
 
