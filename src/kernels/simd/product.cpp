@@ -377,6 +377,42 @@ HWY_NOINLINE void multiply_rectangle(const BlockProduct<T>& product)
     for_each_strip(product, [&](const Strip<T>& strip) HWY_ATTR { strip.multiply(0, product.m); });
 }
 
+/// A small product of unpacked factors, whose tiles can start anywhere: they are made equal, so that none is
+/// too thin to keep the arithmetic units busy.
+template <class T>
+HWY_NOINLINE void multiply_in_even_tiles(const BlockProduct<T>& product)
+{
+    const Prefetch<T> nothing{reinterpret_cast<const char*>(product.C), 0, nullptr, 0};
+    const auto m = static_cast<std::size_t>(product.m);
+    Index whole = static_cast<Index>(m / tile_rows<T>);
+    Index rest = static_cast<Index>(m % tile_rows<T>);
+    // A lone pack at the bottom borrows one from the tile above.
+    const bool borrows =
+        tile_packs<T> > 2 && !product.A.is_packed && whole > 0 && rest > 0 && rest <= lanes<T>;
+    const Index middle = borrows ? tile_rows<T> - lanes<T> : 0;
+    whole -= borrows ? 1 : 0;
+    rest += borrows ? lanes<T> : 0;
+    const Real<T>* A_rest = product.A.data + whole * product.A.sliver_stride;
+    for (Index j = 0, cols = 0; j < product.n; j += cols) {
+        const Index left = product.n - j;
+        cols = left >= 2 * tile_cols<T> ? tile_cols<T> : (left > tile_cols<T> ? (left + 1) / 2 : left);
+        const Real<T>* B = product.B.data + j * product.B.row_stride;
+        T* C = product.C + j * product.ldc;
+        if (whole > 0) {
+            kernel_for(product, tile_rows<T>, cols)(product,
+                                                    {product.A.data, B, C, tile_rows<T>, whole, nothing});
+            C += whole * tile_rows<T>;
+        }
+        if (borrows) {
+            kernel_for(product, middle, cols)(product, {A_rest, B, C, middle, 1, nothing});
+        }
+        if (rest > 0) {
+            kernel_for(product, rest, cols)(product,
+                                            {A_rest + middle * parts<T>, B, C + middle, rest, 1, nothing});
+        }
+    }
+}
+
 template <class T>
 void multiply(const BlockProduct<T>& product)
 {
@@ -386,6 +422,8 @@ void multiply(const BlockProduct<T>& product)
         const Prefetch<T> nothing{reinterpret_cast<const char*>(product.C), 0, nullptr, 0};
         kernel_for(product, product.m,
                    product.n)(product, {product.A.data, product.B.data, product.C, product.m, 1, nothing});
+    } else if (!product.B.is_packed && product.upcoming == nullptr) {
+        multiply_in_even_tiles(product);
     } else {
         multiply_rectangle(product);
     }
