@@ -29,7 +29,7 @@ template <class T>
 inline Stored<T> stored(const Band<T>& band)
 {
     const Matrix<T>& A = band.matrix;
-    if (A.row_stride == 1) {
+    if (!band.by_rows) {
         return {{{A.rows, A.cols, band.below, band.above}, A.data, A.col_stride, 0, A.conj}, false};
     }
     return {{{A.cols, A.rows, band.above, band.below}, A.data, A.row_stride, 0, A.conj}, true};
@@ -44,7 +44,8 @@ inline Stored<T> stored(const Matrix<T>& A)
 template <class T>
 inline Stored<T> stored(Uplo uplo, const Band<T>& A)
 {
-    return stored(Band<T>{A.matrix, uplo == Uplo::Lower ? A.below : 0, uplo == Uplo::Lower ? 0 : A.above});
+    return stored(
+        Band<T>{A.matrix, uplo == Uplo::Lower ? A.below : 0, uplo == Uplo::Lower ? 0 : A.above, A.by_rows});
 }
 
 template <class T>

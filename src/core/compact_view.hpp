@@ -12,11 +12,13 @@ struct Band {
     Matrix<T> matrix;
     Index below;
     Index above;
+    /// With two diagonals both strides may be 1, and results must not depend on the leading dimension.
+    bool by_rows = matrix.row_stride != 1;
 
-    Band transposed() const { return {matrix.transposed(), above, below}; }
-    Band conjugated() const { return {matrix.conjugated(), below, above}; }
+    Band transposed() const { return {matrix.transposed(), above, below, !by_rows}; }
+    Band conjugated() const { return {matrix.conjugated(), below, above, by_rows}; }
     Band adjoint() const { return transposed().conjugated(); }
-    operator Band<const T>() const requires(!std::is_const_v<T>) { return {matrix, below, above}; }
+    operator Band<const T>() const requires(!std::is_const_v<T>) { return {matrix, below, above, by_rows}; }
 };
 
 /// BLAS band storage, which is column-major storage with every column shifted up by its number.
