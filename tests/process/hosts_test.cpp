@@ -28,9 +28,10 @@ std::string run(const std::string& variables, const std::string& host, const std
     return status == 0 ? output : output + "wait status " + std::to_string(status);
 }
 
-std::string preloading(const std::string& files)
+std::string preloading(const std::string& first, const std::string& second = "",
+                       const std::string& third = "")
 {
-    return "LD_PRELOAD='" + files + "' ";
+    return "LD_PRELOAD='" + first + " " + second + " " + third + "' ";
 }
 
 std::string preloaded(const std::string& variables, const std::string& host, const std::string& arguments)
@@ -64,8 +65,8 @@ TEST(Loading, CallsKeepTheCallersAffinity)
 TEST(Loading, CallsWorkBeforeAndAfterMain)
 {
     const std::string other = built("libearly_and_late.so");
-    for (const std::string& files : {library + " " + other, other + " " + library}) {
-        const std::string output = run(preloading(files) + "MORSE_NUM_THREADS=3", "plain_host", "nothing");
+    for (const std::string& preload : {preloading(library, other), preloading(other, library)}) {
+        const std::string output = run(preload + "MORSE_NUM_THREADS=3", "plain_host", "nothing");
         EXPECT_TRUE(output == "constructor right\ndestructor right\natexit right\n" ||
                     output == "constructor right\natexit right\ndestructor right\n")
             << output;
@@ -145,16 +146,15 @@ TEST(Handler, OursPrintsAndReturns)
     const std::string ours =
         "morse: on entry to DPOTRF, parameter number 2 had an illegal value\nreturned -2\n";
     EXPECT_EQ(preloaded("", "plain_host", "illegal"), ours);
-    EXPECT_EQ(run(preloading(library + " " + built("libother_blas.so")), "plain_host", "illegal"), ours);
+    EXPECT_EQ(run(preloading(library, built("libother_blas.so")), "plain_host", "illegal"), ours);
 }
 
 TEST(Handler, OneInAHiddenLibraryWins)
 {
     const std::string own = built("libown_handler.so");
     const std::string other = built("libother_blas.so");
-    for (const std::string& hidden : {own, own + " " + other}) {
-        EXPECT_EQ(run(preloading(library + " " + hidden), "plain_host", "illegal"),
-                  "own handler: DPOTRF 2\nreturned -2\n");
+    for (const std::string& preload : {preloading(library, own), preloading(library, own, other)}) {
+        EXPECT_EQ(run(preload, "plain_host", "illegal"), "own handler: DPOTRF 2\nreturned -2\n");
     }
 }
 

@@ -92,7 +92,7 @@ Dense solvable_triangle(Trial& trial, int n, Band band)
 
 Dense right_hand_side(Trial& trial, const Dense& T, int columns)
 {
-    const Dense X = trial.matrix(T.rows(), columns);
+    Dense X = trial.matrix(T.rows(), columns);
     if (trial.data() == Data::Fractions) {
         return X;
     }
