@@ -45,6 +45,7 @@ set(hosts Loading.* ThreadCount.* OpenMpHost.* Handler.* Settings.*)
 foreach(isa avx512 avx2 portable scalar)
     morse_test(blas.small.${isa} RUN ${small_blas} WITH MORSE_ISA=${isa} SANITIZE)
     morse_test(blas.large.${isa} RUN ${blas} EXCEPT ${small_blas} WITH MORSE_ISA=${isa})
+    morse_test(extensions.${isa} RUN Extension.* Auxiliary.* WITH MORSE_ISA=${isa} SANITIZE)
     morse_test(lapack.small.${isa} RUN ${small_lapack} WITH MORSE_ISA=${isa})
 endforeach()
 foreach(isa avx2 portable scalar)
@@ -59,6 +60,9 @@ morse_test(blas.threads3 RUN Level?.Threaded/d* Level3.Skinny/c* Level3.BlockEdg
     WITH MORSE_NUM_THREADS=3 SANITIZE)
 morse_test(lapack.threads3 RUN Residuals.EverySmallOrder/* LargeResiduals.Hundreds/d*
     WITH MORSE_NUM_THREADS=3 SANITIZE)
+morse_test(extensions.threads3 RUN LargeExtension.Threaded/* WITH MORSE_NUM_THREADS=3)
+morse_test(extensions.threads64 RUN LargeExtension.Threaded/d* WITH MORSE_NUM_THREADS=64)
+morse_test(extensions.same_bits RUN LargeExtension.SameBits*)
 morse_test(blas.threads64 RUN Level?.Threaded/z* Level3.Skinny/d* WITH MORSE_NUM_THREADS=64)
 morse_test(lapack.threads64 RUN LargeResiduals.Hundreds/z* LargeResiduals.Thousands/s* Large/Breakdown.*
     WITH MORSE_NUM_THREADS=64)
@@ -70,7 +74,8 @@ morse_test(process.same_bits RUN SameBits.*)
 
 # Every suite that is not named above.
 morse_test(interface RUN * SANITIZE
-    EXCEPT ${blas} ${small_lapack} ${large_lapack} ${threads} ${hosts} Refusal.* SameBits.*)
+    EXCEPT ${blas} ${small_lapack} ${large_lapack} ${threads} ${hosts} Refusal.* SameBits.*
+        *Extension.* Auxiliary.*)
 
 file(GLOB internal_sources CONFIGURE_DEPENDS internal/*.cpp)
 if(internal_sources)

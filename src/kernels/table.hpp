@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "kernels/auxiliary.hpp"
 #include "kernels/level1.hpp"
 #include "kernels/level2.hpp"
 #include "kernels/level3.hpp"
@@ -20,6 +21,9 @@ struct Table {
     ProductKernels<T> product;
     TriangularKernels<T> triangular;
     FactorKernels<T> factor;
+    CopyKernels<T> copy;
+    NormKernels<T> norms;
+    TransformKernels<T> transforms;
 };
 
 namespace detail {

@@ -18,7 +18,8 @@ std::uint64_t seed_of(const std::string& name, Shape shape, std::size_t index)
 
 std::vector<Subject> subjects(Group group)
 {
-    constexpr std::array tables{level1_routines, level2_routines, level3_routines, lapack_routines};
+    constexpr std::array tables{level1_routines, level2_routines, level3_routines, lapack_routines,
+                                extension_routines};
     std::vector<Subject> all;
     for (const Routine& routine : tables.at(static_cast<std::size_t>(group))()) {
         for (const char letter : routine.letters) {
@@ -31,10 +32,12 @@ std::vector<Subject> subjects(Group group)
 Outcome check(const Subject& subject, const std::vector<Shape>& shapes, const Conditions& conditions)
 {
     Outcome outcome;
+    Conditions possible = conditions;
+    possible.fortran_only = conditions.fortran_only || !subject.routine.has_c_form;
     int variant =
         shapes.empty() ? 0 : Random(seed_of(subject.name(), shapes[0], 0)).between(0, variant_count - 1);
     for (std::size_t i = 0; i < shapes.size() && outcome.faults.size() < enough_faults; ++i) {
-        Trial trial(subject.precision, variant++, seed_of(subject.name(), shapes[i], i), conditions);
+        Trial trial(subject.precision, variant++, seed_of(subject.name(), shapes[i], i), possible);
         subject.routine.check(trial, subject.routine.pattern, shapes[i]);
         if (conditions.data == Data::Integers || conditions.data == Data::Fractions) {
             trial.require_no_flags();
@@ -56,7 +59,7 @@ Shape shape_of_order(Group group, int order)
 std::string check_everything(int order, const Conditions& conditions, std::string_view letters)
 {
     std::string faults;
-    for (const Group group : {Group::Level1, Group::Level2, Group::Level3, Group::Lapack}) {
+    for (const Group group : {Group::Level1, Group::Level2, Group::Level3, Group::Lapack, Group::Extension}) {
         for (const Subject& subject : subjects(group)) {
             if (letters.find(subject.precision.letter) != std::string_view::npos) {
                 faults += check(subject, {shape_of_order(group, order)}, conditions).faults;

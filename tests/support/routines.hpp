@@ -14,18 +14,21 @@ struct Shape {
     int k;
 };
 
-enum class Group : unsigned char { Level1, Level2, Level3, Lapack };
+enum class Group : unsigned char { Level1, Level2, Level3, Lapack, Extension };
 
 struct Routine {
     std::string pattern; ///< See Precision::spell.
     std::string letters; ///< The precisions in which it exists.
     void (*check)(Trial& trial, const std::string& pattern, Shape shape);
+    bool has_c_form = true;
 };
 
 std::vector<Routine> level1_routines();
 std::vector<Routine> level2_routines();
 std::vector<Routine> level3_routines();
 std::vector<Routine> lapack_routines();
+/// The BLAS extensions and LAPACK's auxiliaries: an m x n matrix, and k as a depth, width or reflector count.
+std::vector<Routine> extension_routines();
 
 /// A routine in one precision.
 struct Subject {

@@ -15,6 +15,9 @@ void fill_table(Table<T>& table)
     fill(table.product);
     fill(table.triangular);
     fill(table.factor);
+    fill(table.copy);
+    fill(table.norms);
+    fill(table.transforms);
 }
 
 } // namespace

@@ -23,5 +23,11 @@ template <class T>
 void fill(TriangularKernels<T>& kernels);
 template <class T>
 void fill(FactorKernels<T>& kernels);
+template <class T>
+void fill(CopyKernels<T>& kernels);
+template <class T>
+void fill(NormKernels<T>& kernels);
+template <class T>
+void fill(TransformKernels<T>& kernels);
 
 } // namespace morse::kernels::MORSE_TARGET

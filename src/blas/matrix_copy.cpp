@@ -1,0 +1,186 @@
+#include "blas/matrix_copy.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "core/scratch.hpp"
+#include "kernels/table.hpp"
+#include "runtime/threads.hpp"
+
+namespace morse::blas {
+namespace {
+
+/// Calls body(i, j, rows, cols) for blocks that cover A, on as many threads as pay.
+template <class T, class Body>
+void share_blocks(const Band<T>& A, const Body& body)
+{
+    const Matrix<T>& M = A.matrix;
+    const int threads = runtime::threads_for(pass_time(M) / (is_whole(A) ? 1 : 2));
+    if (threads == 1) {
+        body(0, 0, M.rows, M.cols);
+        return;
+    }
+    // Equal ranges of a triangle's columns are unequal work, so there are more of them than threads.
+    const Index pieces = is_whole(A) ? threads : 4 * threads;
+    const bool by_columns = M.cols >= 16 * pieces || M.cols > M.rows;
+    runtime::parallel_for(pieces, threads, [&](Index piece) {
+        const auto [first, count] = runtime::share(by_columns ? M.cols : M.rows, 16, pieces, piece);
+        if (by_columns) {
+            body(0, first, M.rows, count);
+        } else {
+            body(first, 0, count, M.cols);
+        }
+    });
+}
+
+/// B = alpha A, where A is row-major and B column-major.
+template <class T>
+void transpose(T alpha, const Matrix<const T>& A, const Matrix<T>& B)
+{
+    // The kernel walks down B, so this many lines of A must stay in cache.
+    constexpr Index height = 128;
+    share_blocks(whole(B), [&](Index top, Index j, Index rows, Index cols) {
+        for (Index i = top; i < top + rows; i += height) {
+            const Matrix<const T> strip = A.block(i, j, std::min(height, top + rows - i), cols);
+            kernels::table<T>().copy.transpose(alpha, strip.transposed(), &B(i, j), B.col_stride);
+        }
+    });
+}
+
+/// Exchanges each block with its mirror image, through the stack.
+template <class T>
+void transpose_square_in_place(T alpha, const Matrix<T>& A, bool conj)
+{
+    constexpr Index side = sizeof(T) == 4 ? 64 : 32;
+    const auto& kernel = kernels::table<T>().copy;
+    const Index blocks = ceil_div(A.rows, side);
+    const Index ld = A.col_stride;
+    const auto source = [&](Index i, Index j) {
+        return Matrix<const T>{&A(i, j), std::min(side, A.rows - i), std::min(side, A.rows - j), 1, ld, conj};
+    };
+    runtime::parallel_for(blocks, runtime::threads_for(pass_time(A)), [&](Index column) {
+        StackBuffer<T, side * side> saved;
+        const Index j = column * side;
+        for (Index i = j; i < A.rows; i += side) {
+            const Matrix<const T> lower = source(i, j);
+            kernel.transpose(alpha, lower, saved.data(), side);
+            if (i != j) {
+                kernel.transpose(alpha, source(j, i), &A(i, j), ld);
+            }
+            kernel.copy(T(1), whole(column_major<const T>(saved.data(), lower.cols, lower.rows, side)),
+                        &A(j, i), ld);
+        }
+    });
+}
+
+/// Moves each element of a row-major A to its place in a column-major B, with no memory to spare.
+/// The moves form chains, which start at a place that B lacks, and cycles, taken from their first address.
+template <class T>
+void follow_moves(const Matrix<T>& A, const Matrix<T>& B)
+{
+    const Index lda = A.row_stride;
+    const Index ldb = B.col_stride;
+    const auto in_A = [&](Index place) { return place / lda < A.rows && place % lda < A.cols; };
+    const auto in_B = [&](Index place) { return place % ldb < B.rows && place / ldb < B.cols; };
+    const auto next = [&](Index place) { return place / lda + place % lda * ldb; };
+    const auto leads_cycle = [&](Index start) {
+        Index place = next(start);
+        while (place > start && in_A(place)) {
+            place = next(place);
+        }
+        return place == start;
+    };
+    for (Index element = 0; element < A.rows * A.cols; ++element) {
+        const Index start = element / A.cols * lda + element % A.cols;
+        if (in_B(start) && !leads_cycle(start)) {
+            continue;
+        }
+        T carried = A.data[start];
+        Index place = next(start);
+        for (; place != start && in_A(place); place = next(place)) {
+            std::swap(carried, A.data[place]);
+        }
+        A.data[place] = carried;
+    }
+}
+
+/// Changes the leading dimension, in the order that overwrites no column before it has moved.
+template <class T>
+void shift_columns(const Matrix<T>& A, const Matrix<T>& B)
+{
+    for (Index step = 1; step < A.cols && A.col_stride != B.col_stride; ++step) {
+        const Index j = B.col_stride < A.col_stride ? step : A.cols - step;
+        std::memmove(&B(0, j), &A(0, j), static_cast<std::size_t>(A.rows) * sizeof(T));
+    }
+}
+
+} // namespace
+
+template <class T>
+void copy_band(T alpha, const ConstBand<T>& A, const Matrix<T>& B)
+{
+    share_blocks(A, [&](Index i, Index j, Index rows, Index cols) {
+        kernels::table<T>().copy.copy(alpha, block(A, i, j, rows, cols), &B(i, j), B.col_stride);
+    });
+}
+
+template <class T>
+void set_band(T value, const Band<T>& A)
+{
+    share_blocks(A, [&](Index i, Index j, Index rows, Index cols) {
+        kernels::table<T>().copy.set(value, block(A, i, j, rows, cols));
+    });
+}
+
+template <class T>
+void omatcopy(T alpha, const ConstMatrix<T>& A, const Matrix<T>& B)
+{
+    if (B.empty()) {
+        return;
+    }
+    if (B.row_stride != 1) {
+        omatcopy(alpha, A.transposed(), B.transposed());
+    } else if (alpha == T(0)) {
+        set_band(alpha, whole(B));
+    } else if (A.row_stride == 1) {
+        copy_band(alpha, whole(A), B);
+    } else {
+        transpose(alpha, A, B);
+    }
+}
+
+template <class T>
+void imatcopy(T alpha, const Matrix<T>& A, const Matrix<T>& B)
+{
+    if (B.empty() || alpha == T(0)) {
+        omatcopy(alpha, A, B);
+        return;
+    }
+    if (B.row_stride != 1) {
+        imatcopy(alpha, A.transposed(), B.transposed());
+        return;
+    }
+    if (A.row_stride == 1) {
+        shift_columns(A, B);
+    } else if (A.rows == A.cols && A.row_stride == B.col_stride) {
+        transpose_square_in_place(alpha, B, A.conj);
+        return;
+    } else if (const Scratch<T> memory(B.rows * B.cols); memory) {
+        const Matrix<T> result = column_major(memory.data(), B.rows, B.cols, B.rows);
+        omatcopy(alpha, A, result);
+        omatcopy(T(1), result, B);
+        return;
+    } else {
+        follow_moves(A, B);
+    }
+    if (alpha != T(1) || A.conj) {
+        omatcopy(alpha, A.conj ? B.conjugated() : B, B);
+    }
+}
+
+MORSE_FOR_ALL_SCALARS(copy_band);
+MORSE_FOR_ALL_SCALARS(set_band);
+MORSE_FOR_ALL_SCALARS(omatcopy);
+MORSE_FOR_ALL_SCALARS(imatcopy);
+
+} // namespace morse::blas

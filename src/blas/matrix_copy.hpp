@@ -1,0 +1,32 @@
+// Copies of matrices, for omatcopy, imatcopy and LAPACK. One stride of each view is 1.
+#pragma once
+
+#include "core/trapezoid.hpp"
+
+namespace morse::blas {
+
+/// The time, in nanoseconds, that one core takes to pass once over a matrix in cache.
+template <class T>
+double pass_time(const Matrix<T>& A)
+{
+    return static_cast<double>(A.rows * A.cols) * sizeof(T) / 64;
+}
+
+/// B = alpha A for the elements that A has, where both are column-major. B may be A.
+/// NaN and Inf spread when alpha is 0.
+template <class T>
+void copy_band(T alpha, const ConstBand<T>& A, const Matrix<T>& B);
+
+/// Sets every element of a column-major A.
+template <class T>
+void set_band(T value, const Band<T>& A);
+
+/// B = alpha A, in any pair of layouts. Never reads A when alpha is 0.
+template <class T>
+void omatcopy(T alpha, const ConstMatrix<T>& A, const Matrix<T>& B);
+
+/// As omatcopy, where A and B start at the same address.
+template <class T>
+void imatcopy(T alpha, const Matrix<T>& A, const Matrix<T>& B);
+
+} // namespace morse::blas

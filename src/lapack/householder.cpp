@@ -1,0 +1,158 @@
+// One reflection at a time.
+#include "lapack/householder.hpp"
+
+#include "blas/level1.hpp"
+#include "blas/level2.hpp"
+#include "blas/matrix_copy.hpp"
+#include "core/scratch.hpp"
+#include "kernels/table.hpp"
+#include "runtime/threads.hpp"
+
+namespace morse::lapack {
+namespace {
+
+/// Whether sums of a few squares of numbers up to this size are safe in double precision.
+bool is_moderate(double size)
+{
+    return std::isgreater(size, 0x1p-400) && std::isless(size, 0x1p400);
+}
+
+/// A reflection's scalars are found in double precision, since their errors repeat in every element.
+template <class T>
+using Wide = std::conditional_t<is_complex<T>, ComplexDouble, double>;
+
+/// The length of (alpha, x), given that of x, with the sign that avoids cancellation.
+double reflected(ComplexDouble alpha, double x_norm)
+{
+    const double re = alpha.real();
+    const double im = alpha.imag();
+    const bool has_nan = std::isnan(re) || std::isnan(im) || std::isnan(x_norm);
+    const double length = has_nan || is_moderate(std::max({std::abs(re), std::abs(im), x_norm}))
+                              ? std::sqrt(re * re + im * im + x_norm * x_norm)
+                              : std::hypot(std::hypot(re, im), x_norm);
+    return -std::copysign(length, re);
+}
+
+double reciprocal(double x)
+{
+    return 1 / x;
+}
+
+/// The real part is the larger one.
+ComplexDouble reciprocal(ComplexDouble x)
+{
+    return is_moderate(std::abs(x.real())) ? conjugate(x) / (x.real() * x.real() + x.imag() * x.imag())
+                                           : divide(ComplexDouble(1), x);
+}
+
+template <class T>
+Vector<const T> without_trailing_zeros(Vector<const T> v)
+{
+    while (v.size > 0 && v[v.size - 1] == T(0)) {
+        --v.size;
+    }
+    return v;
+}
+
+template <class T>
+Matrix<T> without_trailing_zero_columns(Matrix<T> C)
+{
+    while (C.cols > 0 && without_trailing_zeros<T>(C.col(C.cols - 1)).size == 0) {
+        --C.cols;
+    }
+    return C;
+}
+
+/// The part of C, seen with v along its columns, that a reflection can change.
+template <class T>
+Matrix<T> affected_part(T tau, const Vector<const T>& v, const Matrix<T>& C)
+{
+    const Index length = tau == T(0) ? 0 : without_trailing_zeros(v).size;
+    return length > 0 && C.cols > 0 ? without_trailing_zero_columns(C.row_range(0, length))
+                                    : C.block(0, 0, 0, 0);
+}
+
+template <class T>
+void reflect_columns(T tau, const T* v, const Matrix<T>& C)
+{
+    const auto kernel = kernels::table<T>().transforms.reflect;
+    const int threads = runtime::threads_for(2 * blas::pass_time(C));
+    if (threads == 1) {
+        kernel(tau, v, C);
+        return;
+    }
+    runtime::parallel_for(threads, threads, [&](Index piece) {
+        const auto [first, count] = runtime::share(C.cols, 4, threads, piece);
+        kernel(tau, v, C.col_range(first, count));
+    });
+}
+
+} // namespace
+
+template <class T>
+T larfg(T& alpha, const Vector<T>& x)
+{
+    using R = Real<T>;
+    const R x_norm = blas::nrm2<T>(x);
+    if (x_norm == 0 && std::imag(alpha) == 0) {
+        return 0;
+    }
+    double beta = reflected(alpha, x_norm);
+
+    // A tiny beta has lost digits, so it is found again from numbers scaled up.
+    constexpr R tiny = 2 * std::numeric_limits<R>::min() / std::numeric_limits<R>::epsilon();
+    const bool is_tiny = std::isless(std::abs(beta), double{tiny});
+    if (is_tiny) {
+        blas::scal(T(1 / tiny), x);
+        alpha *= 1 / tiny;
+        beta = reflected(alpha, blas::nrm2<T>(x));
+    }
+    const Wide<T> gap = Wide<T>(alpha) - beta;
+    blas::scal(static_cast<T>(reciprocal(gap)), x);
+    alpha = static_cast<R>(is_tiny ? beta * tiny : beta);
+    return static_cast<T>(-gap / beta);
+}
+
+template <class T>
+void larf_left(T tau, const ConstVector<T>& v, const Matrix<T>& C, T* work)
+{
+    const Matrix<T> A = affected_part(tau, v, C);
+    if (A.empty()) {
+        return;
+    }
+    const Vector<const T> u = v.segment(0, A.rows);
+    if (u.stride == 1) {
+        reflect_columns(tau, u.data, A);
+    } else if (const Scratch<T> memory(u.size); memory) {
+        blas::copy<T>(u, {memory.data(), u.size, 1});
+        reflect_columns<T>(tau, memory.data(), A);
+    } else {
+        const Vector<T> w{work, A.cols, 1};
+        blas::gemv(T(1), A.adjoint(), u, T(0), w);
+        blas::gerc(-tau, u, w, A);
+    }
+}
+
+template <class T>
+void larf_right(T tau, const ConstVector<T>& v, const Matrix<T>& C, T* work)
+{
+    const Matrix<T> A = affected_part(tau, v, C.transposed()).transposed();
+    if (A.empty()) {
+        return;
+    }
+    const Vector<const T> u = v.segment(0, A.cols);
+    // A thread keeps the same rows for both passes, and so finds them in its cache.
+    const int threads = runtime::threads_for(2 * blas::pass_time(A));
+    runtime::parallel_for(threads, threads, [&](Index piece) {
+        const auto [first, count] = runtime::share(A.rows, 32, threads, piece);
+        const Vector<T> w{work + first, count, 1};
+        blas::gemv(T(1), A.row_range(first, count), u, T(0), w);
+        blas::gerc(-tau, w, u, A.row_range(first, count));
+    });
+}
+
+MORSE_FOR_ALL_SCALARS(larfg);
+MORSE_FOR_ALL_SCALARS(larf_left);
+MORSE_FOR_ALL_SCALARS(larf_right);
+
+} // namespace morse::lapack
