@@ -11,17 +11,16 @@ using lapack::Norm;
 
 /// Any letter but 'U' and 'L' means the whole matrix.
 template <class T>
-Band<T> named_part(Flag<Uplo> uplo, const Matrix<T>& A, Diag diag)
+Band<T> named_part(Flag<Uplo> uplo, const Matrix<T>& A)
 {
-    return uplo.legal ? trapezoid(A, uplo.value, diag) : whole(A);
+    return uplo.legal ? trapezoid(A, uplo.value) : whole(A);
 }
 
 template <class T>
 void lacpy(Flag<Uplo> uplo, Index m, Index n, const T* a, Index lda, T* b, Index ldb)
 {
     if (m > 0 && n > 0) {
-        blas::copy_band(T(1), named_part(uplo, column_major(a, m, n, lda), Diag::NonUnit),
-                        column_major(b, m, n, ldb));
+        blas::copy_band(T(1), named_part(uplo, column_major(a, m, n, lda)), column_major(b, m, n, ldb));
     }
 }
 
@@ -29,11 +28,7 @@ template <class T>
 void laset(Flag<Uplo> uplo, Index m, Index n, T alpha, T beta, T* a, Index lda)
 {
     if (m > 0 && n > 0) {
-        const Matrix<T> A = column_major(a, m, n, lda);
-        blas::set_band(alpha, named_part(uplo, A, Diag::Unit));
-        for (Index i = 0; i < std::min(m, n); ++i) {
-            A(i, i) = beta;
-        }
+        blas::set_band(alpha, beta, named_part(uplo, column_major(a, m, n, lda)));
     }
 }
 

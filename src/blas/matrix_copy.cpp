@@ -4,11 +4,36 @@
 #include <utility>
 
 #include "core/scratch.hpp"
+#include "core/settings.hpp"
 #include "kernels/table.hpp"
 #include "runtime/threads.hpp"
 
 namespace morse::blas {
 namespace {
+
+/// Range i of A's columns, of `pieces` that hold about equally many elements.
+template <class T>
+runtime::Range column_share(const Band<T>& A, Index pieces, Index i)
+{
+    const Index cols = A.matrix.cols;
+    if (is_whole(A)) {
+        return runtime::share(cols, 16, pieces, i);
+    }
+    constexpr Index group = 4;
+    Index total = 0;
+    for (Index j = 0; j < cols; j += group) {
+        total += stored_column(A, j).size;
+    }
+    const auto edge = [&](Index piece) {
+        Index j = 0;
+        for (Index before = 0; before < total * piece / pieces; j += group) {
+            before += stored_column(A, j).size;
+        }
+        return piece == pieces ? cols : std::min(j, cols);
+    };
+    const Index first = edge(i);
+    return {first, edge(i + 1) - first};
+}
 
 /// Calls body(i, j, rows, cols) for blocks that cover A, on as many threads as pay.
 template <class T, class Body>
@@ -20,14 +45,13 @@ void share_blocks(const Band<T>& A, const Body& body)
         body(0, 0, M.rows, M.cols);
         return;
     }
-    // Equal ranges of a triangle's columns are unequal work, so there are more of them than threads.
-    const Index pieces = is_whole(A) ? threads : 4 * threads;
-    const bool by_columns = M.cols >= 16 * pieces || M.cols > M.rows;
-    runtime::parallel_for(pieces, threads, [&](Index piece) {
-        const auto [first, count] = runtime::share(by_columns ? M.cols : M.rows, 16, pieces, piece);
+    const bool by_columns = M.cols >= 16 * threads || M.cols > M.rows;
+    runtime::parallel_for(threads, threads, [&](Index piece) {
         if (by_columns) {
+            const auto [first, count] = column_share(A, threads, piece);
             body(0, first, M.rows, count);
         } else {
+            const auto [first, count] = runtime::share(M.rows, 16, threads, piece);
             body(first, 0, count, M.cols);
         }
     });
@@ -47,6 +71,18 @@ void transpose(T alpha, const Matrix<const T>& A, const Matrix<T>& B)
     });
 }
 
+/// Columns of a block are too short for the hardware to prefetch.
+template <class T>
+__attribute__((always_inline)) inline void prefetch(const Matrix<const T>& A)
+{
+    constexpr Index line = 64 / sizeof(T);
+    for (Index j = 0; j < A.cols; ++j) {
+        for (Index i = 0; i < A.rows + line; i += line) {
+            __builtin_prefetch(&A(std::min(i, A.rows - 1), j), 1, 2);
+        }
+    }
+}
+
 /// Exchanges each block with its mirror image, through the stack.
 template <class T>
 void transpose_square_in_place(T alpha, const Matrix<T>& A, bool conj)
@@ -55,6 +91,7 @@ void transpose_square_in_place(T alpha, const Matrix<T>& A, bool conj)
     const auto& kernel = kernels::table<T>().copy;
     const Index blocks = ceil_div(A.rows, side);
     const Index ld = A.col_stride;
+    const bool is_large = A.rows * A.cols * Index{sizeof(T)} > 2 * settings().l2_cache;
     const auto source = [&](Index i, Index j) {
         return Matrix<const T>{&A(i, j), std::min(side, A.rows - i), std::min(side, A.rows - j), 1, ld, conj};
     };
@@ -63,6 +100,10 @@ void transpose_square_in_place(T alpha, const Matrix<T>& A, bool conj)
         const Index j = column * side;
         for (Index i = j; i < A.rows; i += side) {
             const Matrix<const T> lower = source(i, j);
+            if (is_large && i + side < A.rows) {
+                prefetch(source(i + side, j));
+                prefetch(source(j, i + side));
+            }
             kernel.transpose(alpha, lower, saved.data(), side);
             if (i != j) {
                 kernel.transpose(alpha, source(j, i), &A(i, j), ld);
@@ -125,10 +166,13 @@ void copy_band(T alpha, const ConstBand<T>& A, const Matrix<T>& B)
 }
 
 template <class T>
-void set_band(T value, const Band<T>& A)
+void set_band(T off_diagonal, T on_diagonal, const Band<T>& A)
 {
     share_blocks(A, [&](Index i, Index j, Index rows, Index cols) {
-        kernels::table<T>().copy.set(value, block(A, i, j, rows, cols));
+        kernels::table<T>().copy.set(off_diagonal, block(A, i, j, rows, cols));
+        for (Index d = std::max(i, j); d < std::min(i + rows, j + cols); ++d) {
+            A.matrix(d, d) = on_diagonal;
+        }
     });
 }
 
@@ -141,7 +185,7 @@ void omatcopy(T alpha, const ConstMatrix<T>& A, const Matrix<T>& B)
     if (B.row_stride != 1) {
         omatcopy(alpha, A.transposed(), B.transposed());
     } else if (alpha == T(0)) {
-        set_band(alpha, whole(B));
+        set_band(alpha, alpha, whole(B));
     } else if (A.row_stride == 1) {
         copy_band(alpha, whole(A), B);
     } else {

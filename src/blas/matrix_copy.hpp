@@ -17,9 +17,9 @@ double pass_time(const Matrix<T>& A)
 template <class T>
 void copy_band(T alpha, const ConstBand<T>& A, const Matrix<T>& B);
 
-/// Sets every element of a column-major A.
+/// Sets the elements of a column-major A, which has a main diagonal.
 template <class T>
-void set_band(T value, const Band<T>& A);
+void set_band(T off_diagonal, T on_diagonal, const Band<T>& A);
 
 /// B = alpha A, in any pair of layouts. Never reads A when alpha is 0.
 template <class T>

@@ -87,6 +87,41 @@ void reflect_columns(T tau, const T* v, const Matrix<T>& C)
     });
 }
 
+/// C = C H, where a thread keeps the same columns for both passes, and so finds them in its cache. C v is
+/// summed in groups that only their number decides. Returns false for a narrow C, or when memory is refused.
+template <class T>
+bool reflect_rows_in_groups(T tau, const Vector<const T>& v, const Matrix<T>& C, const Vector<T>& w)
+{
+    const Index groups = std::min<Index>(C.cols / 128 * 2, 64);
+    if (groups == 0) {
+        return false;
+    }
+    const Index ld = round_up(C.rows, 32);
+    const Scratch<T> memory(groups * ld);
+    if (!memory) {
+        return false;
+    }
+    const Matrix<T> sums = column_major(memory.data(), C.rows, groups, ld);
+    const auto threads = static_cast<int>(std::min<Index>(runtime::threads_for(blas::pass_time(C)), groups));
+    const auto for_each_group = [&](const auto& body) {
+        runtime::parallel_for(threads, threads, [&](Index piece) {
+            for (Index g = groups * piece / threads; g < groups * (piece + 1) / threads; ++g) {
+                const auto [first, count] = runtime::share(C.cols, 8, groups, g);
+                body(C.col_range(first, count), v.segment(first, count), sums.col(g));
+            }
+        });
+    };
+    for_each_group(
+        [](const auto& part, const auto& u, const auto& sum) { blas::gemv(T(1), part, u, T(0), sum); });
+    blas::copy<T>(sums.col(0), w);
+    for (Index g = 1; g < groups; ++g) {
+        blas::axpy(T(1), sums.col(g), w);
+    }
+    for_each_group(
+        [&](const auto& part, const auto& u, const auto& /*sum*/) { blas::gerc(-tau, w, u, part); });
+    return true;
+}
+
 } // namespace
 
 template <class T>
@@ -141,14 +176,11 @@ void larf_right(T tau, const ConstVector<T>& v, const Matrix<T>& C, T* work)
         return;
     }
     const Vector<const T> u = v.segment(0, A.cols);
-    // A thread keeps the same rows for both passes, and so finds them in its cache.
-    const int threads = runtime::threads_for(2 * blas::pass_time(A));
-    runtime::parallel_for(threads, threads, [&](Index piece) {
-        const auto [first, count] = runtime::share(A.rows, 32, threads, piece);
-        const Vector<T> w{work + first, count, 1};
-        blas::gemv(T(1), A.row_range(first, count), u, T(0), w);
-        blas::gerc(-tau, w, u, A.row_range(first, count));
-    });
+    const Vector<T> w{work, A.rows, 1};
+    if (!reflect_rows_in_groups(tau, u, A, w)) {
+        blas::gemv(T(1), A, u, T(0), w);
+        blas::gerc(-tau, w, u, A);
+    }
 }
 
 MORSE_FOR_ALL_SCALARS(larfg);

@@ -104,7 +104,12 @@ void lasr(Planes planes, Direction direction, const Real<T>* c, const Real<T>* s
     }
     const bool is_contiguous = A.row_stride == 1 || A.rows == 1;
     const auto run = is_contiguous ? sweep_contiguous<T> : sweep_strided<T>;
-    const int threads = runtime::threads_for(blas::pass_time(A) * (is_contiguous ? 1 : 2));
+    // Threads that write neighbouring parts of short columns fight over cache lines.
+    constexpr Index least_bytes = 4096;
+    const Index most_threads =
+        is_contiguous ? std::max<Index>(A.rows * Index{sizeof(T)} / least_bytes, 1) : A.rows;
+    const int wanted = runtime::threads_for(blas::pass_time(A) * (is_contiguous ? 1 : 2));
+    const auto threads = static_cast<int>(std::min<Index>(wanted, most_threads));
     runtime::parallel_for(threads, threads, [&](Index piece) {
         const auto [first, rows] =
             threads == 1 ? runtime::Range{0, A.rows} : runtime::share(A.rows, 16, threads, piece);

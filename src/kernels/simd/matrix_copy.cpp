@@ -1,7 +1,7 @@
 // Copies, transposes, scales and fills matrices.
 #include "kernels/simd/fill.hpp"
 
-#include "kernels/walk.hpp"
+#include "kernels/simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
@@ -30,22 +30,62 @@ struct Scaled {
     }
 };
 
+/// b[i] = value(i, lanes), which may read b[i]. The ends are whole packs that overlap the aligned middle,
+/// since a masked store is slow; they are computed first and stored last.
+template <class T, class Value>
+MORSE_INLINE void assign(T* b, Index count, const Value& value)
+{
+    constexpr Index step = lanes<T>;
+    if (count < step) {
+        const Part<T> part(count);
+        store(value(0, part), b, part);
+        return;
+    }
+    const Pack<T> first = value(0, Whole{});
+    const Pack<T> last = value(count - step, Whole{});
+    Index i = step - static_cast<Index>(reinterpret_cast<std::uintptr_t>(b) / sizeof(T) % step);
+    for (; i + 2 * step < count; i += 2 * step) {
+        store(value(i, Whole{}), b + i);
+        store(value(i + step, Whole{}), b + i + step);
+    }
+    if (i + step < count) {
+        store(value(i, Whole{}), b + i);
+    }
+    store(first, b);
+    store(last, b + count - step);
+}
+
+/// Calls visit(j, first row, count) for each column, or once for all if they leave no gaps in A or at `ld`.
+template <class T, class Visit>
+MORSE_INLINE void for_each_stretch(const Band<T>& A, Index ld, const Visit& visit)
+{
+    const Matrix<T>& M = A.matrix;
+    const bool is_one = is_whole(A) && M.col_stride == M.rows && ld == M.rows;
+    const Index rows = is_one ? M.rows * M.cols : M.rows;
+    const Index below = is_one ? rows : A.below;
+    const Index cols = is_one ? 1 : M.cols;
+    for (Index j = 0; j < cols; ++j) {
+        const Index first = std::max<Index>(j - A.above, 0);
+        const Index end = std::min(j + below + 1, rows);
+        if (first < end) {
+            visit(j, first, end - first);
+        }
+    }
+}
+
 /// `Element` is T, or its real type when `change` treats both parts alike.
 template <class Element, class T, class Change>
 void copy_as(const Change change, const Band<const T> A, T* B, Index ldb)
 {
-    for (Index j = 0; j < A.matrix.cols; ++j) {
-        const Vector<const T> column = stored_column(A, j);
-        const auto* a = reinterpret_cast<const Element*>(column.data);
-        auto* b = reinterpret_cast<Element*>(B + first_row(A, j) + j * ldb);
-        walk_aligned(b, column.size * (parts<T> / parts<Element>), [=](Index i, const auto& which) HWY_ATTR {
-            store(change(load(a + i, which)), b + i, which);
-        });
-    }
+    for_each_stretch(A, ldb, [&](Index j, Index first, Index count) HWY_ATTR {
+        const auto* a = reinterpret_cast<const Element*>(A.matrix.data + first + j * A.matrix.col_stride);
+        assign(reinterpret_cast<Element*>(B + first + j * ldb), count * (parts<T> / parts<Element>),
+               [&](Index i, const auto& which) HWY_ATTR { return change(load(a + i, which)); });
+    });
 }
 
 template <class T>
-void copy(T alpha, const Band<const T>& A, T* B, Index ldb)
+__attribute__((flatten)) void copy(T alpha, const Band<const T>& A, T* B, Index ldb)
 {
     if (is_complex<T> && (A.matrix.conj || std::imag(alpha) != 0)) {
         copy_as<T>(Scaled<T>{alpha, A.matrix.conj}, A, B, ldb);
@@ -115,15 +155,15 @@ void transpose_scaled(T alpha, const Matrix<const T>& A, T* B, Index ldb)
 }
 
 template <class T>
-void set(T value, const Band<T>& band)
+__attribute__((flatten)) void set(T value, const Band<T>& band)
 {
     const Band<T> A = band;
     const Pack<T> values = splat(value);
-    for (Index j = 0; j < A.matrix.cols; ++j) {
-        const Vector<T> a = stored_column(A, j);
-        walk_aligned(a.data, a.size,
-                     [&](Index i, const auto& which) HWY_ATTR { store(values, a.data + i, which); });
-    }
+    const Index lda = A.matrix.col_stride;
+    for_each_stretch(A, lda, [&](Index j, Index first, Index count) HWY_ATTR {
+        assign(A.matrix.data + first + j * lda, count,
+               [&](Index /*i*/, const auto& /*which*/) HWY_ATTR { return values; });
+    });
 }
 
 } // namespace
