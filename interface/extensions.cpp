@@ -1,8 +1,7 @@
 // Matrix copies and batches of products, with OpenBLAS's and MKL's signatures, from Fortran and C.
 #include "blas/batch.hpp"
-#include "blas/level3.hpp"
 #include "blas/matrix_copy.hpp"
-#include "interface/call.hpp"
+#include "interface/product.hpp"
 
 namespace morse::interface {
 namespace {
@@ -43,6 +42,12 @@ void matcopy(const Call& call, Flag<Op> trans, Index rows, Index cols, T alpha, 
     }
 }
 
+/// Fortran's arrays of addresses.
+template <class T>
+using InList = const T* const*;
+template <class T>
+using OutList = T* const*;
+
 /// What the products of one group share.
 template <class T>
 struct Gemm {
@@ -68,8 +73,8 @@ struct Gemm {
 
     void operator()(const Call& call, const T* a, const T* b, T* c) const
     {
-        blas::gemm(alpha, call.matrix(a, m, k, lda, transa.value), call.matrix(b, k, n, ldb, transb.value),
-                   beta, call.matrix(c, m, n, ldc));
+        multiply(call, alpha, call.matrix(a, m, k, lda, transa.value),
+                 call.matrix(b, k, n, ldb, transb.value), beta, call.matrix(c, m, n, ldc));
     }
 };
 
@@ -164,8 +169,8 @@ MORSE_FOR_ALL(MORSE_IMATCOPY, imatcopy)
 
 #define MORSE_GEMM_BATCH(name, T)                                                                            \
     MORSE_ENTRY void MORSE_FORTRAN(name)(In<char> transa, In<char> transb, In<Int> m, In<Int> n, In<Int> k,  \
-                                         In<T> alpha, In<In<T>> a, In<Int> lda, In<In<T>> b, In<Int> ldb,    \
-                                         In<T> beta, In<Out<T>> c, In<Int> ldc, In<Int> group_count,         \
+                                         In<T> alpha, InList<T> a, In<Int> lda, InList<T> b, In<Int> ldb,    \
+                                         In<T> beta, OutList<T> c, In<Int> ldc, In<Int> group_count,         \
                                          In<Int> group_size)                                                 \
     {                                                                                                        \
         gemm_batch(fortran_call(#name), transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc,        \

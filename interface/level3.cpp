@@ -1,6 +1,6 @@
 // Level 3 BLAS, from Fortran and C.
 #include "blas/level3.hpp"
-#include "interface/call.hpp"
+#include "interface/product.hpp"
 
 namespace morse::interface {
 namespace {
@@ -13,16 +13,8 @@ void gemm(const Call& call, Flag<Op> transa, Flag<Op> transb, Index m, Index n, 
             Arg{1, transa.legal}, Arg{2, transb.legal}, Traded{{3, m >= 0}, {4, n >= 0}}, Arg{5, k >= 0},
             Traded{{8, call.fits(lda, m, k, transa.value)}, {10, call.fits(ldb, k, n, transb.value)}},
             Arg{13, call.fits(ldc, m, n)})) {
-        const auto A = call.matrix(a, m, k, lda, transa.value);
-        const auto B = call.matrix(b, k, n, ldb, transb.value);
-        const auto C = call.matrix(c, m, n, ldc);
-        // A complex product rounds differently when its factors trade places. At ldc = 1 the strides no
-        // longer tell the layout, so the trade is made here.
-        if (call.row_major()) {
-            blas::gemm(alpha, B.transposed(), A.transposed(), beta, C.transposed());
-        } else {
-            blas::gemm(alpha, A, B, beta, C);
-        }
+        multiply(call, alpha, call.matrix(a, m, k, lda, transa.value),
+                 call.matrix(b, k, n, ldb, transb.value), beta, call.matrix(c, m, n, ldc));
     }
 }
 
