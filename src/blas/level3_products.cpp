@@ -2,6 +2,8 @@
 #include "blas/level3.hpp"
 #include "blas/product.hpp"
 #include "blas/scale.hpp"
+#include "core/scratch.hpp"
+#include "kernels/table.hpp"
 
 namespace morse::blas {
 namespace {
@@ -59,6 +61,66 @@ Matrix<const T> mirrored(Symmetry symmetry, const Matrix<const T>& A)
     return symmetry == Symmetry::Hermitian ? A.conjugated() : A;
 }
 
+/// syr2k by a single product, where two would cost up to twice as much. Returns false when they would not.
+template <class T>
+bool syr2k_in_one_product(Symmetry symmetry, Uplo uplo, T alpha, const Matrix<const T>& A,
+                          const Matrix<const T>& B, T beta, const Matrix<T>& C)
+{
+    const Index n = A.rows;
+    const Index k = A.cols;
+    const bool is_hermitian = symmetry == Symmetry::Hermitian;
+    const bool is_small = n <= kernels::table<T>().product.tile_rows && k >= n / 2;
+    const bool is_shallow = k <= 32 && n >= 16 * k;
+    if (alpha == T(0) || A.empty() || !(is_small || is_shallow)) {
+        return false;
+    }
+    const Scratch<T> memory(is_small ? n * n : 4 * n * k);
+    if (memory && is_small) {
+        // A triangle this small costs as much as the square, whose mirror image is the second product.
+        const Matrix<T> W = column_major(memory.data(), n, n, n);
+        gemm(alpha, A, mirrored(symmetry, B).transposed(), T(0), W);
+        add_to(beta, C, Shape::triangle(uplo),
+               [&](Index i, Index j) { return W(i, j) + conjugate_if(is_hermitian, W(j, i)); });
+    } else if (memory) {
+        // C is what takes the time, so it is passed over once, with the factors side by side.
+        const Matrix<T> X = column_major(memory.data(), n, 2 * k, n);
+        const Matrix<T> Y = column_major(memory.data() + 2 * n * k, n, 2 * k, n);
+        for (Index p = 0; p < k; ++p) {
+            for (Index i = 0; i < n; ++i) {
+                X(i, p) = Y(i, k + p) = A.value(i, p);
+                X(i, k + p) = Y(i, p) = conjugate_if(is_hermitian, alpha) * B.value(i, p);
+            }
+        }
+        gemmt(uplo, T(1), X, mirrored<T>(symmetry, Y).transposed(), beta, C);
+    }
+    return static_cast<bool>(memory);
+}
+
+/// A tiny symmetric matrix is cheaper to write out whole than to pack. Returns false for any other.
+template <class T>
+__attribute__((noinline)) bool symm_if_tiny(Symmetry symmetry, Uplo uplo, T alpha, const Matrix<const T>& A,
+                                            const Matrix<const T>& B, T beta, const Matrix<T>& C)
+{
+    constexpr Index largest_order = 24;
+    const Index n = A.rows;
+    if (n > largest_order || alpha == T(0)) {
+        return false;
+    }
+    StackBuffer<T, largest_order * largest_order> buffer;
+    const Matrix<T> whole = column_major(buffer.data(), n, n, n);
+    const bool is_hermitian = symmetry == Symmetry::Hermitian;
+    for (Index j = 0; j < n; ++j) {
+        whole(j, j) = is_hermitian ? T(std::real(A(j, j))) : A(j, j);
+        for (Index i = uplo == Uplo::Lower ? j + 1 : 0, end = uplo == Uplo::Lower ? n : j; i < end; ++i) {
+            const T element = A.value(i, j);
+            whole(i, j) = element;
+            whole(j, i) = conjugate_if(is_hermitian, element);
+        }
+    }
+    gemm(alpha, whole, B, beta, C);
+    return true;
+}
+
 } // namespace
 
 template <class T>
@@ -77,7 +139,9 @@ template <class T>
 void symm(Symmetry symmetry, Uplo uplo, T alpha, const ConstMatrix<T>& A, const ConstMatrix<T>& B, T beta,
           const Matrix<T>& C)
 {
-    compute<T>({alpha, {A, Shape::triangle(uplo), symmetry}, {B.transposed()}, beta, C});
+    if (!symm_if_tiny(symmetry, uplo, alpha, A, B, beta, C)) {
+        compute<T>({alpha, {A, Shape::triangle(uplo), symmetry}, {B.transposed()}, beta, C});
+    }
 }
 
 template <class T>
@@ -92,6 +156,9 @@ void syr2k(Symmetry symmetry, Uplo uplo, T alpha, const ConstMatrix<T>& A, const
            const Matrix<T>& C)
 {
     update_symmetric(symmetry, alpha, A.cols, beta, C, [&] {
+        if (syr2k_in_one_product(symmetry, uplo, alpha, A, B, beta, C)) {
+            return;
+        }
         gemmt(uplo, alpha, A, mirrored(symmetry, B).transposed(), beta, C);
         gemmt(uplo, conjugate_if(symmetry == Symmetry::Hermitian, alpha), B,
               mirrored(symmetry, A).transposed(), T(1), C);

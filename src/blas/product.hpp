@@ -46,6 +46,9 @@ Index cached_rows(Index depth);
 inline constexpr Index narrow_size = 32;
 inline constexpr Index streamed_elements = 1 << 18;
 
+/// Up to this depth, an element is rounded alike in products of every size and on every path.
+inline constexpr Index small_depth = 128;
+
 /// Any product, on as many threads as pay.
 template <class T>
 void multiply(const Product<T>& product);

@@ -41,7 +41,8 @@ void pack_across_diagonal(const ProductInput<T>& input, Index first, Index end,
         for (Index i = on_diagonal + 1; i < input.matrix.rows; ++i) {
             put(i, below.value(i, p));
         }
-        for (Index i = input.matrix.rows; i < sliver.width; ++i) {
+        for (Index i = input.matrix.rows;
+             i < round_up(input.matrix.rows, kernels::table<T>().product.right_width); ++i) {
             put(i, T(0));
         }
     }

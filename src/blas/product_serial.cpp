@@ -3,7 +3,6 @@
 
 #include "core/scratch.hpp"
 #include "core/settings.hpp"
-#include "core/tune.hpp"
 #include "kernels/table.hpp"
 
 namespace morse::blas {
@@ -42,20 +41,20 @@ Plan plan_for(const Product<T>& product, Index depth)
     // Packing pays when a factor is read often, or when its steps lie so far apart that they defeat the
     // caches.
     const auto is_compact = [&](const Matrix<const T>& X) {
-        return X.col_stride * depth * Index{sizeof(T)} <= TUNE("NEAR", 128 << 10);
+        return X.col_stride * depth * Index{sizeof(T)} <= 128 << 10;
     };
-    const bool reads_A_in_place =
-        !product.A.stored.is_triangle && A.row_stride == 1 && !(is_complex<T> && A.conj) &&
-        (is_compact(A) ? B.rows <= TUNE("PA", 64) : B.rows <= kernel.tile_cols && depth <= streamed_depth);
+    const bool reads_A_in_place = !product.A.stored.is_triangle && A.row_stride == 1 &&
+                                  !(is_complex<T> && A.conj) &&
+                                  (is_compact(A) ? B.rows <= kernel.in_place_cols
+                                                 : B.rows <= kernel.tile_cols && depth <= streamed_depth);
     const bool reads_B_in_place =
-        !product.B.stored.is_triangle &&
-        (B.col_stride == 1 ? A.rows <= TUNE("PBN", 700) : is_compact(B) && A.rows <= TUNE("PBT", 100));
+        !product.B.stored.is_triangle && (B.col_stride == 1 ? A.rows <= 700 : is_compact(B) && A.rows <= 100);
     // A narrow product uses each sliver of A at once, from the nearest cache, unless its columns want long
     // runs.
     const Index rows = B.rows <= narrow_size && A.row_stride != 1 ? kernel.tile_rows : cached_rows<T>(depth);
     return {even_block(A.rows, rows, kernel.tile_rows),
-            even_block(B.rows, TUNE("NCB", right_panel_bytes) / Index{sizeof(T)} / depth, kernel.right_width),
-            depth, !reads_A_in_place, !reads_B_in_place};
+            even_block(B.rows, right_panel_bytes / Index{sizeof(T)} / depth, kernel.right_width), depth,
+            !reads_A_in_place, !reads_B_in_place};
 }
 
 template <class T>
@@ -84,7 +83,7 @@ void follow(const Plan& plan, const Product<T>& product, T* memory)
             for (Index i = shape.first_row(j, C.rows); i < end_row; i += plan.rows) {
                 const Index rows = std::min(plan.rows, end_row - i);
                 const Matrix<const T> next =
-                    A.matrix.block(i + rows, p, TUNE("UP", 1) * std::min(rows, end_row - i - rows), depth);
+                    A.matrix.block(i + rows, p, std::min(rows, end_row - i - rows), depth);
                 const kernels::Upcoming<T> upcoming{right.data + right.sliver_stride,
                                                     right.is_packed ? cols * depth : 0,
                                                     next.row_stride == 1 ? next : next.transposed()};
@@ -131,14 +130,14 @@ template <class T>
 Index cached_rows(Index depth)
 {
     const Index unit = kernels::table<T>().product.tile_rows;
-    const Index rows = settings().l2_cache * TUNE("L2", 40) / 100 / Index{sizeof(T)} / depth;
+    const Index rows = settings().l2_cache * 40 / 100 / Index{sizeof(T)} / depth;
     return std::max(rows / unit, Index{1}) * unit;
 }
 
 template <class T>
 Index depth_block_for(const Product<T>& product)
 {
-    const Index usual = TUNE("KC", kernels::table<T>().product.depth_block);
+    const Index usual = kernels::table<T>().product.depth_block;
     const bool is_tall = product.C.rows > product.C.cols;
     const ProductInput<T>& large = is_tall ? product.A : product.B;
     const bool is_streamed =

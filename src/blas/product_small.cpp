@@ -8,9 +8,6 @@
 namespace morse::blas {
 namespace {
 
-/// No kernel's depth block is shorter.
-constexpr Index small_depth = 128;
-
 /// For a column-major C, with B^T as the right factor.
 template <class T>
 MORSE_INLINE void run_kernel(T alpha, const kernels::Factor<T>& A, const Matrix<const T>& B, T beta,
@@ -33,7 +30,8 @@ MORSE_INLINE bool multiply_by_columns(T alpha, const Matrix<const T>& A, const M
                                       const Matrix<T>& C, const kernels::Shape& shape)
 {
     const Index width = kernels::table<T>().product.tile_rows;
-    if (A.row_stride == 1 && !(is_complex<T> && A.conj)) {
+    if (A.row_stride == 1 &&
+        !(is_complex<T> && (A.conj || C.cols > kernels::table<T>().product.in_place_cols))) {
         run_kernel(alpha, kernels::in_place(A, width), B, beta, C, shape);
         return true;
     }

@@ -3,8 +3,8 @@
 
 #include <bit>
 
+#include "blas/scale.hpp"
 #include "core/scratch.hpp"
-#include "core/tune.hpp"
 #include "kernels/table.hpp"
 #include "runtime/threads.hpp"
 
@@ -15,41 +15,53 @@ namespace {
 template <class T>
 double estimated_time(const Product<T>& product)
 {
-    const auto m = static_cast<double>(product.C.rows);
+    const auto m = static_cast<double>(std::max(product.C.rows, kernels::table<T>().product.right_width));
     const auto n = static_cast<double>(product.C.cols);
     const auto k = static_cast<double>(product.depth());
     const double elements = product.shape.is_triangle ? m * n / 2 : m * n;
     return product_time<T>(elements * k) + (elements + (m + n) * k) * sizeof(T) / 100;
 }
 
-/// The columns of C's strip `i`, of `strips` that hold equally many of its elements.
-runtime::Range strip(const kernels::Shape& shape, Index cols, Index unit, Index strips, Index i)
+/// The columns of C's strip `i`, of `strips` that take equally long.
+template <class T>
+runtime::Range strip(const Product<T>& product, Index strips, Index i)
 {
-    if (!shape.is_triangle) {
-        return runtime::share(cols, unit, strips, i);
+    const auto& kernel = kernels::table<T>().product;
+    const Index cols = product.C.cols;
+    if (!product.shape.is_triangle) {
+        return runtime::share(cols, kernel.tile_cols, strips, i);
     }
+    // Each column of a triangle costs about a vector more than it holds.
+    const auto shortest = static_cast<double>(kernel.right_width);
+    const double longest = static_cast<double>(cols) + shortest;
+    const bool is_upper = product.shape.uplo == Uplo::Upper;
     const auto edge = [&](Index s) {
-        const double done = static_cast<double>(s) / static_cast<double>(strips);
-        const double place = shape.uplo == Uplo::Upper ? std::sqrt(done) : 1 - std::sqrt(1 - done);
-        return s == strips
-                   ? cols
-                   : std::min(cols,
-                              std::lround(place * static_cast<double>(cols) / static_cast<double>(unit)) *
-                                  unit);
+        const double share = static_cast<double>(is_upper ? s : strips - s) / static_cast<double>(strips);
+        const double height = std::sqrt(share * longest * longest + (1 - share) * shortest * shortest);
+        const double place = is_upper ? height - shortest : longest - height;
+        return s == strips ? cols
+                           : std::min(cols, std::lround(place / static_cast<double>(kernel.tile_cols)) *
+                                                kernel.tile_cols);
     };
     return {edge(i), edge(i + 1) - edge(i)};
 }
 
-/// The number of column strips that gives each thread the least to compute and to pack.
-Index best_strip_count(Index rows, Index cols, Index row_unit, Index col_unit, Index threads)
+/// The number of column strips that gives each thread the least to do.
+template <class T>
+Index best_strip_count(const Product<T>& product, Index threads)
 {
-    constexpr Index packing_cost = 24; // In multiply-adds per element.
+    // In multiply-adds: packing an element, and a cache line that two threads write.
+    constexpr double packing_cost = 24;
+    constexpr double contention_cost = 8000;
+    const auto& kernel = kernels::table<T>().product;
     Index best = 1;
-    Index least = std::numeric_limits<Index>::max();
+    double least = std::numeric_limits<double>::max();
     for (Index strips = threads; strips >= 1; --strips) {
-        const Index m = round_up(ceil_div(rows, threads / strips), row_unit);
-        const Index n = round_up(ceil_div(cols, strips), col_unit);
-        const Index cost = m * n + packing_cost * (m + n);
+        const auto m =
+            static_cast<double>(round_up(ceil_div(product.C.rows, threads / strips), kernel.right_width));
+        const auto n = static_cast<double>(round_up(ceil_div(product.C.cols, strips), kernel.tile_cols));
+        const double cost = (m * n + packing_cost * (m + n)) * static_cast<double>(product.depth()) +
+                            (threads / strips > 1 ? contention_cost * n : 0);
         if (cost < least) {
             least = cost;
             best = strips;
@@ -65,11 +77,13 @@ void multiply_by_blocks(const Product<T>& product, Index depth_block, int thread
 {
     const auto& kernel = kernels::table<T>().product;
     const Matrix<T>& C = product.C;
-    const Index strips =
-        TUNE("STRIPS", best_strip_count(C.rows, C.cols, kernel.right_width, kernel.tile_cols, threads));
-    const Index pieces = threads / strips;
+    // A triangle's pieces are unequal, unless each is a whole strip, so there are spare ones to even things
+    // out.
+    const bool is_triangle = product.shape.is_triangle;
+    const Index strips = is_triangle && threads <= 8 ? threads : best_strip_count(product, threads);
+    const Index pieces = (is_triangle && strips < threads ? 3 : 1) * (threads / strips);
     runtime::parallel_for(strips * pieces, threads, [&](Index block) {
-        const auto [j, cols] = strip(product.shape, C.cols, kernel.tile_cols, strips, block / pieces);
+        const auto [j, cols] = strip(product, strips, block / pieces);
         const Index top = product.shape.first_row(j, C.rows);
         const Index height = product.shape.end_row(j + cols - 1, C.rows) - top;
         const auto [i, rows] = runtime::share(height, kernel.right_width, pieces, block % pieces);
@@ -110,16 +124,34 @@ bool multiply_by_depth(const Product<T>& product, Index pieces, int threads)
         part.C = column_major(memory.data() + piece * piece_size, C.rows, C.cols, C.rows);
         multiply_serially(part, depth_block_for(part));
     });
-    for (Index j = 0; j < C.cols; ++j) {
-        for (Index i = product.shape.first_row(j, C.rows); i < product.shape.end_row(j, C.rows); ++i) {
-            T sum = 0;
-            for (Index piece = 0; piece < pieces; ++piece) {
-                sum += memory.data()[piece * piece_size + i + j * C.rows];
-            }
-            const T beta = product.beta;
-            C(i, j) = beta == T(0) ? sum : sum + (beta == T(1) ? C(i, j) : beta * C(i, j));
+    add_to(product.beta, C, product.shape, [&](Index i, Index j) {
+        T sum = 0;
+        for (Index piece = 0; piece < pieces; ++piece) {
+            sum += memory.data()[piece * piece_size + i + j * C.rows];
         }
+        return sum;
+    });
+    return true;
+}
+
+/// A few rows leave the vectors mostly empty. Their transpose fills them, but needs a C of its own.
+template <class T>
+bool multiply_transposed(const Product<T>& product) // NOLINT(misc-no-recursion)
+{
+    const Matrix<T>& C = product.C;
+    const bool has_few_rows = 4 * C.rows <= kernels::table<T>().product.right_width && C.cols > narrow_size;
+    if (!has_few_rows || product.depth() <= small_depth || product.shape.is_triangle) {
+        return false;
     }
+    const Scratch<T> memory(C.rows * C.cols);
+    if (!memory) {
+        return false;
+    }
+    Product<T> sums = product.transposed();
+    sums.beta = 0;
+    sums.C = column_major(memory.data(), C.cols, C.rows, C.cols);
+    multiply(sums);
+    add_to(product.beta, C, product.shape, [&](Index i, Index j) { return sums.C(j, i); });
     return true;
 }
 
@@ -130,6 +162,9 @@ void multiply(const Product<T>& product)
 {
     if (product.C.row_stride != 1) {
         multiply(product.transposed());
+        return;
+    }
+    if (multiply_transposed(product)) {
         return;
     }
     const int threads = runtime::threads_for(estimated_time(product));

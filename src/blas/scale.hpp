@@ -1,4 +1,4 @@
-// What is left of a level 3 routine when there is nothing to multiply.
+// The parts of level 3 routines that go element by element.
 #pragma once
 
 #include "blas/level1.hpp"
@@ -24,6 +24,17 @@ void scale(T beta, const Matrix<T>& C, const kernels::Shape& shape = {})
             std::fill_n(column.data, column.size, T(0));
         } else {
             scal(beta, column);
+        }
+    }
+}
+
+/// C(i, j) = term(i, j) + beta C(i, j) for the elements in `shape`.
+template <class T, class Term>
+void add_to(T beta, const Matrix<T>& C, const kernels::Shape& shape, const Term& term)
+{
+    for (Index j = 0; j < C.cols; ++j) {
+        for (Index i = shape.first_row(j, C.rows), end = shape.end_row(j, C.rows); i < end; ++i) {
+            C(i, j) = beta == T(0) ? term(i, j) : term(i, j) + (beta == T(1) ? C(i, j) : beta * C(i, j));
         }
     }
 }

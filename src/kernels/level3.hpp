@@ -123,10 +123,11 @@ struct BlockProduct {
 
 template <class T>
 struct ProductKernels {
-    Index tile_rows;   ///< Of the register tile.
-    Index tile_cols;   ///< Divides tile_rows, so that one packed panel can be either factor.
-    Index right_width; ///< The narrowest slivers that B can be packed into.
-    Index depth_block; ///< The longest chain that keeps the slivers in cache.
+    Index tile_rows;     ///< Of the register tile.
+    Index tile_cols;     ///< Divides tile_rows, so that one packed panel can be either factor.
+    Index right_width;   ///< The narrowest slivers that B can be packed into.
+    Index depth_block;   ///< The longest chain that keeps the slivers in cache.
+    Index in_place_cols; ///< With more columns of C than this, even an A that is in cache is worth packing.
     void (*multiply)(const BlockProduct<T>& product);
 };
 

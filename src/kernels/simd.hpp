@@ -30,6 +30,8 @@ inline constexpr int lanes = static_cast<int>(hn::MaxLanes(Tag<T>()));
 
 inline constexpr int vector_registers = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 32 : 16;
 
+inline constexpr bool has_fma = HWY_NATIVE_FMA != 0;
+
 /// Elsewhere Highway's masked accesses touch the whole vector.
 inline constexpr bool has_masked_access = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2;
 
@@ -311,6 +313,11 @@ MORSE_INLINE V accumulate(V a, V b, V sum)
 template <bool ConjugateB = false, bool Subtract = false, class T>
 MORSE_INLINE Pack<T> mul_add(Pack<T> a, Pack<T> b, Pack<T> c)
 {
+    if constexpr (is_complex<T> && !has_fma) {
+        // The same work, but rounded alike when a and b trade places.
+        const Pack<T> product = mul(a, ConjugateB ? conjugated(b) : b);
+        return Subtract ? sub(c, product) : add(c, product);
+    }
     c.re = accumulate<Subtract>(a.re, b.re, c.re);
     if constexpr (is_complex<T>) {
         c.im = accumulate<Subtract>(a.im, b.re, c.im);

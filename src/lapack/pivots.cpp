@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "core/tune.hpp"
 #include "runtime/threads.hpp"
 
 namespace morse::lapack {
@@ -41,7 +40,7 @@ void swap_columns(const Matrix<T>& A, runtime::Range cols, Index first, const Ve
     };
     const Index end = cols.first + cols.count;
     Index j = cols.first;
-    if (A.col_stride >= TUNE("AH", 256)) {
+    if (A.col_stride >= 256) {
         for (; j + 2 * group <= end; j += group) {
             swap.template operator()<group, true>(j);
         }

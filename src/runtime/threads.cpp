@@ -64,7 +64,7 @@ int initial_max_threads(const OpenMP& omp)
 }
 
 /// Nanoseconds until a spinning worker hears of a region. It tells how far apart the cores are, which changes
-/// as threads move: those that share no cache need ten times the work to repay moving the data.
+/// as threads move: those that share no cache need several times the work to repay moving the data.
 alignas(64) std::atomic<double> handoff{0};
 
 /// Slow to rise, since a sleeping or interrupted worker says nothing about the distance.
@@ -77,8 +77,8 @@ void note_handoff(double sample)
 /// The least work, in nanoseconds, that is worth giving to a thread.
 double least_useful_share()
 {
-    return std::clamp(50 * (handoff.load(std::memory_order_relaxed) - 400), detail::least_share,
-                      12 * detail::least_share);
+    return std::clamp(20 * (handoff.load(std::memory_order_relaxed) - 400), detail::least_share,
+                      8 * detail::least_share);
 }
 
 struct Team {

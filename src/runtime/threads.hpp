@@ -10,7 +10,7 @@ int available_threads();
 
 namespace detail {
 /// Less work than this per thread, in nanoseconds, does not repay a fork and a join.
-inline constexpr double least_share = 2500;
+inline constexpr double least_share = 2000;
 int threads_for_large(double nanoseconds);
 void parallel_for(Index count, int threads, void (*body)(const void*, Index), const void* context);
 } // namespace detail

@@ -6,7 +6,6 @@
 #include "blas/product.hpp"
 #include "core/scratch.hpp"
 #include "core/settings.hpp"
-#include "core/tune.hpp"
 #include "core/verbose.hpp"
 #include "kernels/table.hpp"
 #include "runtime/openmp_executor.hpp"
@@ -19,20 +18,19 @@ namespace {
 
 /// The tile size, or 0 for the recursive path. It fixes the order of summation, so threads have no say in it.
 template <class T>
-Index tile_size_for(const Matrix<T>& A, Index least_order)
+Index tile_size_for(const Matrix<T>& A)
 {
     const Index order = std::min(A.rows, A.cols);
     if (const Index forced = settings().tile_size; forced != 0) {
         return order > 0 && std::max(A.rows, A.cols) > forced ? forced : 0;
     }
-    if (order < TUNE("MIN", least_order)) {
+    if (order < 170) {
         return 0;
     }
     // Larger tiles reread the trailing matrix less often, and smaller ones spend less time in panels.
     const Index unit = std::max<Index>(kernels::table<T>().product.tile_rows, 24);
     const double ideal = 2.8 * std::sqrt(static_cast<double>(order));
-    return TUNE("NB",
-                std::clamp(std::lround(ideal / static_cast<double>(unit)) * unit, Index{48}, Index{384}));
+    return std::clamp(std::lround(ideal / static_cast<double>(unit)) * unit, Index{48}, Index{384});
 }
 
 /// Runs a tile algorithm on the caller's matrix.
@@ -40,9 +38,7 @@ template <class T>
 class Factorization {
 public:
     Factorization(const char* routine, const Matrix<T>& A, Index nb, double multiply_adds)
-        : routine_(routine), matrix_(A),
-          threads_(settings().tile_size != 0 ? runtime::available_threads()
-                                             : runtime::threads_for(blas::product_time<T>(multiply_adds))),
+        : routine_(routine), matrix_(A), threads_(thread_count(multiply_adds)),
           tiles_(A, nb, nb, ceil_div(ceil_div(A.rows, nb), band_count()))
     {
     }
@@ -70,10 +66,14 @@ public:
     }
 
 private:
-    Index band_count() const
+    static int thread_count(double multiply_adds)
     {
-        return TUNE("BANDS", std::clamp<Index>(threads_ / 2, 1, runtime::Task::most_handles / 4));
+        // Every panel travels between the cores, so threads pay later than they do in a product.
+        return settings().tile_size != 0 ? runtime::available_threads()
+                                         : runtime::threads_for(blas::product_time<T>(multiply_adds) / 5);
     }
+
+    Index band_count() const { return std::clamp<Index>(threads_ / 2, 1, runtime::Task::most_handles / 4); }
 
     const char* routine_;
     Matrix<T> matrix_;
@@ -128,7 +128,7 @@ std::optional<Index> getrf_by_tiles(const Matrix<T>& A, lapack::Pivot* ipiv, Ind
 template <class T>
 Index potrf(const Matrix<T>& A)
 {
-    const Index nb = tile_size_for(A, 340);
+    const Index nb = tile_size_for(A);
     if (const auto info = nb > 0 ? potrf_by_tiles(A, nb) : std::nullopt) {
         return *info;
     }
@@ -139,7 +139,7 @@ Index potrf(const Matrix<T>& A)
 template <class T>
 Index getrf(const Matrix<T>& A, lapack::Pivot* ipiv)
 {
-    const Index nb = tile_size_for(A, 170);
+    const Index nb = tile_size_for(A);
     if (const auto info = nb > 0 ? getrf_by_tiles(A, ipiv, nb) : std::nullopt) {
         return *info;
     }

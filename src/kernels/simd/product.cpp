@@ -1,225 +1,12 @@
-// The matrix product of a block, by register tiles.
-#include <array>
-#include <utility>
-
+// The matrix product of a block: which register tiles cover a rectangle or a triangle.
 #include "core/scratch.hpp"
 #include "kernels/simd/fill.hpp"
 
-#include "kernels/register_tile.hpp"
+#include "kernels/micro_kernel.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
 namespace {
-
-/// What beta does to C, decided outside the unrolled code.
-enum class Beta : unsigned char { Zero, One, Other };
-
-template <class T>
-MORSE_INLINE Beta classify(T beta)
-{
-    return beta == T(0) ? Beta::Zero : (beta == T(1) ? Beta::One : Beta::Other);
-}
-
-template <class T, class Lanes>
-MORSE_INLINE Pack<T> combine(Pack<T> sum, Pack<T> alpha, Beta kind, T beta, const T* c, const Lanes& which)
-{
-    if (kind == Beta::Zero) {
-        return mul_add(sum, alpha, zero<T>());
-    }
-    const Pack<T> old = load(c, which);
-    return mul_add(sum, alpha, kind == Beta::One ? old : mul(old, splat(beta)));
-}
-
-template <Beta Kind, class T, int Packs, int Cols>
-MORSE_INLINE void combine_tile(RegisterTile<T, Packs, Cols>& tile, const BlockProduct<T>& product, const T* c,
-                               const Part<T>& last)
-{
-    const Pack<T> alpha = splat(product.alpha);
-    MORSE_UNROLL
-    for (int j = 0; j < Cols; ++j, c = opaque(c + product.ldc)) {
-        MORSE_UNROLL
-        for (int v = 0; v < Packs; ++v) {
-            Pack<T>& sum = tile.at[j][v];
-            sum = v + 1 < Packs ? combine(sum, alpha, Kind, product.beta, c + v * lanes<T>, Whole{})
-                                : combine(sum, alpha, Kind, product.beta, c + v * lanes<T>, last);
-        }
-    }
-}
-
-/// All loads come first: in a small C each would wait for the masked store that spans its address.
-template <class T, int Packs, int Cols>
-MORSE_INLINE void write_tile(RegisterTile<T, Packs, Cols>& tile, const BlockProduct<T>& product, Beta beta,
-                             T* c, const Part<T>& last)
-{
-    switch (beta) {
-    case Beta::Zero:
-        combine_tile<Beta::Zero>(tile, product, c, last);
-        break;
-    case Beta::One:
-        combine_tile<Beta::One>(tile, product, c, last);
-        break;
-    case Beta::Other:
-        combine_tile<Beta::Other>(tile, product, c, last);
-    }
-    const Index ldc = product.ldc;
-    MORSE_UNROLL
-    for (int j = 0; j < Cols; ++j, c = opaque(c + ldc)) {
-        MORSE_UNROLL
-        for (int v = 0; v < Packs - 1; ++v) {
-            store(tile.at[j][v], c + v * lanes<T>);
-        }
-        store(tile.at[j][Packs - 1], c + (Packs - 1) * lanes<T>, last);
-    }
-}
-
-template <class T, int Packs, int Cols>
-MORSE_INLINE void load_tile(RegisterTile<T, Packs, Cols>& tile, T factor, const T* c, Index ldc,
-                            const Part<T>& last)
-{
-    MORSE_UNROLL
-    for (int j = 0; j < Cols; ++j, c = opaque(c + ldc)) {
-        MORSE_UNROLL
-        for (int v = 0; v < Packs; ++v) {
-            tile.at[j][v] =
-                mul(v + 1 < Packs ? load(c + v * lanes<T>) : load(c + v * lanes<T>, last), splat(factor));
-        }
-    }
-}
-
-template <class T, int Packs, bool IsPacked>
-MORSE_INLINE void load_column(const Real<T>* a, const Part<T>& last, Pack<T> (&column)[Packs])
-{
-    if constexpr (IsPacked) {
-        load_sliver_column<T>(a, column);
-    } else {
-        const T* elements = reinterpret_cast<const T*>(a);
-        MORSE_UNROLL
-        for (int v = 0; v < Packs - 1; ++v) {
-            column[v] = load(elements + v * lanes<T>);
-        }
-        column[Packs - 1] = load(elements + (Packs - 1) * lanes<T>, last);
-    }
-}
-
-template <class T, int Packs>
-MORSE_INLINE void prefetch_column(const T* c)
-{
-    constexpr int bytes = Packs * lanes<T> * sizeof(T);
-    MORSE_UNROLL
-    for (int offset = 0; offset < bytes; offset += 64) {
-        __builtin_prefetch(reinterpret_cast<const char*>(c) + offset, 1);
-    }
-    __builtin_prefetch(reinterpret_cast<const char*>(c) + bytes - 1, 1);
-}
-
-/// What a strip of tiles brings into the cache, for later.
-template <class T>
-struct Prefetch {
-    const char* packed; ///< Moves on by `pace` bytes for every four steps of the depth.
-    Index pace;
-    const T* source; ///< Unless null, a patch of the strip's own shape.
-    Index source_stride;
-};
-
-/// `count` tiles, one below another, of `rows` rows each.
-template <class T>
-struct TileColumn {
-    const Real<T>* A;
-    const Real<T>* B;
-    T* C;
-    Index rows;
-    Index count;
-    const Prefetch<T>& upcoming;
-};
-
-template <class T, int Packs, int Cols, bool IsPacked, bool ConjugateB>
-void multiply_tiles(const BlockProduct<T>& product, const TileColumn<T>& tiles)
-{
-    constexpr bool is_main_kernel = IsPacked && 2 * Packs > tile_packs<T> && Cols == tile_cols<T>;
-    const Part<T> last(tiles.rows - (Packs - 1) * lanes<T>);
-    const Index a_step = IsPacked ? tile_rows<T> * parts<T> : product.A.depth_stride;
-    const Index b_step = product.B.depth_stride;
-    const Index b_stride = product.B.row_stride;
-    const Index b_imag = product.B.imag_offset;
-    const Beta beta = classify(product.beta);
-    // A short real update subtracts term by term, as a triangular solve does. A solve that is split in two
-    // around it then gives the same bits as a whole one, which netlib's test of the RFP solver relies on.
-    const bool starts_from_C =
-        !is_complex<T> && product.depth <= 32 && product.alpha == T(-1) && beta != Beta::Zero;
-    const char* upcoming = tiles.upcoming.packed;
-    for (Index i = 0; i < tiles.count; ++i) {
-        T* C = tiles.C + i * tile_rows<T>;
-        RegisterTile<T, Packs, Cols> tile;
-        if (starts_from_C) {
-            load_tile(tile, -product.beta, C, product.ldc, last);
-        } else {
-            tile.clear();
-        }
-        const Real<T>* a = tiles.A + i * product.A.sliver_stride;
-        const Real<T>* b = tiles.B;
-        const auto step = [&]() HWY_ATTR __attribute__((always_inline))
-        {
-            Pack<T> column[Packs];
-            load_column<T, Packs, IsPacked>(a, last, column);
-            tile.template add_outer_product<ConjugateB, false>(column, b, b_stride, b_imag);
-            a += a_step;
-            b = opaque(b + b_step);
-        };
-        Index left = product.depth;
-        if constexpr (is_main_kernel) {
-            const T* next_tile = i + 1 < tiles.count ? C + tile_rows<T> : tiles.C + Cols * product.ldc;
-            // One column of the next tile at a time: all at once would crowd out the loads of A.
-            const Index pace = tiles.upcoming.pace;
-            const Index quads_per_column = left / (4 * Cols);
-            for (int j = Cols - 1; j >= 0; --j, next_tile += product.ldc) {
-                prefetch_column<T, Packs>(next_tile);
-                if (tiles.upcoming.source != nullptr) {
-                    prefetch_column<T, Packs>(tiles.upcoming.source + i * tile_rows<T> +
-                                              j * tiles.upcoming.source_stride);
-                }
-                for (Index quads = j > 0 ? quads_per_column : left / 4; quads > 0;
-                     --quads, left -= 4, upcoming += pace) {
-                    __builtin_prefetch(upcoming, 0, 2);
-                    MORSE_UNROLL
-                    for (int repeat = 0; repeat < 4; ++repeat) {
-                        step();
-                    }
-                }
-            }
-        }
-        for (; left > 0; --left) {
-            step();
-        }
-        write_tile(tile, product, starts_from_C ? Beta::Zero : beta, C, last);
-    }
-}
-
-template <class T>
-using TileKernel = void (*)(const BlockProduct<T>&, const TileColumn<T>&);
-
-template <class T>
-constexpr int tile_shapes = tile_packs<T>* tile_cols<T>;
-
-/// Indexed by conjugation, packing, packs and columns, from the slowest to the fastest.
-template <class T, int... I>
-constexpr std::array<TileKernel<T>, sizeof...(I)> list_kernels(std::integer_sequence<int, I...> /*indices*/)
-{
-    return {multiply_tiles<T, I / tile_cols<T> % tile_packs<T> + 1, I % tile_cols<T> + 1,
-                           I / tile_shapes<T> % 2 == 1, I / tile_shapes<T> / 2 == 1>...};
-}
-
-template <class T>
-constexpr auto
-    tile_kernels = list_kernels<T>(std::make_integer_sequence<int, tile_shapes<T> * 2 * parts<T>>());
-
-template <class T>
-MORSE_INLINE TileKernel<T> kernel_for(const BlockProduct<T>& product, Index rows, Index cols)
-{
-    const std::size_t variant = (is_complex<T> && product.B.conj ? 2 : 0) + (product.A.is_packed ? 1 : 0);
-    const std::size_t packs_less_one = static_cast<std::size_t>(rows - 1) / lanes<T>;
-    return tile_kernels<T>[variant * tile_shapes<T> + packs_less_one * tile_cols<T> +
-                           static_cast<std::size_t>(cols - 1)];
-}
 
 /// A few columns of the product, which share one sliver of B.
 template <class T>
@@ -256,22 +43,36 @@ struct Strip {
     /// Rows [first, end) of one sliver, which the diagonal crosses. `aside` is the product with a spare C.
     void multiply_across_diagonal(const BlockProduct<T>& aside, Index first, Index end) const
     {
-        const auto for_each_pack = [&](const auto& visit) HWY_ATTR {
-            for (Index j = 0; j < cols; ++j) {
-                const Index top = product.shape.first_row(first_col + j, end);
-                const Index bottom = product.shape.end_row(first_col + j, end);
-                for (Index i = first; i < end; i += lanes<T>) {
-                    visit(c_at(i) + j * product.ldc, aside.C + (i - first) + j * aside.ldc,
-                          Part<T>(top - i, bottom - i));
-                }
-            }
-        };
         if (product.beta != T(0)) {
-            for_each_pack([](T* c, T* spare, const Part<T>& inside)
-                              HWY_ATTR { store(load(c, inside), spare); });
+            copy_inside<false>(aside.C, first, end);
         }
         kernel(end - first)(aside, {a_at(first), B, aside.C, end - first, 1, upcoming});
-        for_each_pack([](T* c, T* spare, const Part<T>& inside) HWY_ATTR { store(load(spare), c, inside); });
+        copy_inside<true>(aside.C, first, end);
+    }
+
+    /// Copies the part of rows [first, end) that is in the triangle to a spare tile, padded with zeros, or
+    /// back.
+    template <bool Back>
+    MORSE_INLINE void copy_inside(T* spare_tile, Index first, Index end) const
+    {
+        using R = Real<T>;
+        const Index length = round_up(end - first, lanes<T>) * parts<T>;
+        for (Index j = 0; j < cols; ++j) {
+            R* c = reinterpret_cast<R*>(c_at(first) + j * product.ldc);
+            R* spare = reinterpret_cast<R*>(spare_tile + j * tile_rows<T>);
+            const Index top = (product.shape.first_row(first_col + j, end) - first) * parts<T>;
+            const Index bottom = (product.shape.end_row(first_col + j, end) - first) * parts<T>;
+            const auto copy = [&](Index i, const auto& which) HWY_ATTR {
+                Back ? store(load(spare + i), c + i, which) : store(load(c + i, which), spare + i);
+            };
+            for (Index i = 0; i < length; i += lanes<T>) {
+                if (i >= top && i + lanes<T> <= bottom) {
+                    copy(i, Whole{});
+                } else if (!Back || (i < bottom && i + lanes<T> > top)) {
+                    copy(i, Part<R>(top - i, bottom - i));
+                }
+            }
+        }
     }
 
     void multiply_triangle(const BlockProduct<T>& aside) const
@@ -298,51 +99,6 @@ struct Strip {
             i = next;
         }
     }
-};
-
-/// Spreads the product's wishes evenly over its strips, but leaves the source to the last ones, so that it is
-/// still in the cache when it is packed.
-template <class T>
-class PrefetchPlan {
-public:
-    MORSE_INLINE explicit PrefetchPlan(const BlockProduct<T>& product)
-        : upcoming_(product.upcoming), rows_(product.m)
-    {
-        if (upcoming_ != nullptr) {
-            const Index steps = std::max<Index>(1, product.m / tile_rows<T>) * product.depth;
-            bytes_per_strip_ = upcoming_->packed_size * Index{sizeof(T)} / product.n * tile_cols<T>;
-            pace_ = std::min<Index>(64, ceil_div(4 * bytes_per_strip_, steps) + 1);
-            strips_per_run_ = ceil_div(upcoming_->source.rows, rows_);
-            first_source_strip_ =
-                std::max<Index>(0, product.n / tile_cols<T> -
-                                       strips_per_run_ * ceil_div(upcoming_->source.cols, tile_cols<T>));
-        }
-    }
-
-    MORSE_INLINE Prefetch<T> of_strip(Index strip) const
-    {
-        if (upcoming_ == nullptr) {
-            return {reinterpret_cast<const char*>(this), 0, nullptr, 0};
-        }
-        const Matrix<const T>& source = upcoming_->source;
-        const Index patch = strip - first_source_strip_;
-        const bool has_patch = patch >= 0 && !source.empty();
-        return {
-            reinterpret_cast<const char*>(upcoming_->packed) + strip * bytes_per_strip_, pace_,
-            has_patch
-                ? source.block(patch % strips_per_run_ * rows_, patch / strips_per_run_ * tile_cols<T>, 0, 0)
-                      .data
-                : nullptr,
-            source.col_stride};
-    }
-
-private:
-    const Upcoming<T>* upcoming_;
-    Index rows_;
-    Index bytes_per_strip_ = 0;
-    Index pace_ = 0;
-    Index strips_per_run_ = 0;
-    Index first_source_strip_ = 0;
 };
 
 template <class T, class Visit>
@@ -383,12 +139,10 @@ template <class T>
 HWY_NOINLINE void multiply_in_even_tiles(const BlockProduct<T>& product)
 {
     const Prefetch<T> nothing{reinterpret_cast<const char*>(product.C), 0, nullptr, 0};
-    const auto m = static_cast<std::size_t>(product.m);
-    Index whole = static_cast<Index>(m / tile_rows<T>);
-    Index rest = static_cast<Index>(m % tile_rows<T>);
+    Index whole = product.m / tile_rows<T>;
+    Index rest = product.m % tile_rows<T>;
     // A lone pack at the bottom borrows one from the tile above.
-    const bool borrows =
-        tile_packs<T> > 2 && !product.A.is_packed && whole > 0 && rest > 0 && rest <= lanes<T>;
+    const bool borrows = !product.A.is_packed && whole > 0 && rest > 0 && rest <= lanes<T>;
     const Index middle = borrows ? tile_rows<T> - lanes<T> : 0;
     whole -= borrows ? 1 : 0;
     rest += borrows ? lanes<T> : 0;
@@ -404,7 +158,7 @@ HWY_NOINLINE void multiply_in_even_tiles(const BlockProduct<T>& product)
             C += whole * tile_rows<T>;
         }
         if (borrows) {
-            kernel_for(product, middle, cols)(product, {A_rest, B, C, middle, 1, nothing});
+            kernel_for(product, tile_rows<T> - lanes<T>, cols)(product, {A_rest, B, C, middle, 1, nothing});
         }
         if (rest > 0) {
             kernel_for(product, rest, cols)(product,
@@ -441,7 +195,8 @@ void fill(ProductKernels<T>& kernels)
     kernels = {.tile_rows = tile_rows<T>,
                .tile_cols = tile_cols<T>,
                .right_width = std::max(tile_cols<T>, lanes<T>),
-               .depth_block = (vector_registers == 32 ? 3072 : 2048) / sizeof(T),
+               .depth_block = vector_registers == 32 ? 3072 / sizeof(T) : 256 / parts<T>,
+               .in_place_cols = is_complex<T> && vector_registers == 16 ? 4 : 64,
                .multiply = multiply<T>};
 }
 

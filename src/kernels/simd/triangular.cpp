@@ -1,4 +1,6 @@
 // A packed sliver times a triangle or its inverse. Vectors run along the rows, which are independent.
+#include <utility>
+
 #include "core/scratch.hpp"
 #include "core/settings.hpp"
 #include "kernels/simd/fill.hpp"
@@ -93,10 +95,8 @@ private:
         const Real<T>* x = problem_.X;
         const T* u = &U(0, first_);
         for (Index left = first_; left > 0; --left, x += problem_.step, u += U.row_stride) {
-            Pack<T> earlier[Packs];
-            load_sliver_column<T>(x, earlier);
-            tile_.template add_outer_product<Conjugate, Subtract>(
-                earlier, reinterpret_cast<const Real<T>*>(u), stride, 1);
+            tile_.template add_packed_product<Conjugate, Subtract>(x, reinterpret_cast<const Real<T>*>(u),
+                                                                   stride, 1);
         }
     }
 
@@ -196,6 +196,48 @@ HWY_NOINLINE void solve_by_division(T alpha, const Matrix<const T>& U, const Mat
     }
 }
 
+/// Row by row, for an X whose rows are contiguous and too short to be worth transposing.
+template <class T, int Order = 3>
+HWY_NOINLINE void apply_to_short_rows(Action action, const SliverTriangle<T>& work, T* x, Index rows,
+                                      Index stride, Index step)
+{
+    if constexpr (Order > 1) {
+        if (work.U.cols < Order) {
+            apply_to_short_rows<T, Order - 1>(action, work, x, rows, stride, step);
+            return;
+        }
+    }
+    const T alpha = work.alpha;
+    const bool has_diagonal = work.diagonal != nullptr;
+    T U[Order][Order];
+    MORSE_UNROLL
+    for (int j = 0; j < Order; ++j) {
+        MORSE_UNROLL
+        for (int p = 0; p <= j; ++p) {
+            U[p][j] = p < j ? work.U.value(p, j) : (has_diagonal ? work.diagonal[j] : T(1));
+        }
+    }
+    for (; rows > 0; --rows, x += stride) {
+        T known[Order];
+        MORSE_UNROLL
+        for (int j = 0; j < Order; ++j) {
+            const T given = alpha == T(1) ? x[j * step] : alpha * x[j * step];
+            T earlier = 0;
+            MORSE_UNROLL
+            for (int p = 0; p < j; ++p) {
+                earlier = p == 0 ? known[0] * U[0][j] : earlier + known[p] * U[p][j];
+            }
+            if (action == Action::Solve) {
+                known[j] = has_diagonal ? (given - earlier) * U[j][j] : given - earlier;
+                x[j * step] = known[j];
+            } else {
+                known[j] = given;
+                x[j * step] = (has_diagonal ? given * U[j][j] : given) + earlier;
+            }
+        }
+    }
+}
+
 template <class T>
 constexpr Index largest_order = std::min<Index>(128, (24 << 10) / sizeof(T) / tile_rows<T>);
 
@@ -223,7 +265,27 @@ void apply(const TriangularProblem<T>& problem)
     if (must_divide) {
         solve_by_division(problem.alpha, work.U, is_reversed ? X.cols_reversed() : X);
     }
-    for (Index i = 0; i < X.rows; i += tile_rows<T>) {
+    const auto kernel =
+        problem.action == Action::Solve ? apply_to_sliver<T, true> : apply_to_sliver<T, false>;
+    const bool needs_no_copy = problem.kept == nullptr && !must_divide;
+    if (needs_no_copy && n <= 3 && X.row_stride != 1) {
+        apply_to_short_rows(problem.action, work, &X(0, first), X.rows, X.row_stride,
+                            direction * X.col_stride);
+        return;
+    }
+    Index i = 0;
+    if constexpr (!is_complex<T>) {
+        // Whole slivers of a real, column-major X are as good as packed, if they have few columns.
+        const Index packed_step = std::exchange(work.step, direction * X.col_stride);
+        work.rows = tile_rows<T>;
+        for (; needs_no_copy && n <= 32 && X.row_stride == 1 && i + tile_rows<T> <= X.rows;
+             i += tile_rows<T>) {
+            work.X = &X(i, first);
+            kernel(work);
+        }
+        work.step = packed_step;
+    }
+    for (; i < X.rows; i += tile_rows<T>) {
         work.rows = std::min<Index>(tile_rows<T>, X.rows - i);
         const Matrix<T> rows = X.row_range(i, work.rows);
         const Slivers<T> sliver(problem.kept != nullptr ? problem.kept + i * problem.kept_depth
@@ -232,7 +294,7 @@ void apply(const TriangularProblem<T>& problem)
         packing.pack(rows, sliver);
         if (!must_divide) {
             work.X = sliver.from(0, first).data;
-            (problem.action == Action::Solve ? apply_to_sliver<T, true> : apply_to_sliver<T, false>)(work);
+            kernel(work);
             packing.unpack(sliver, rows);
         }
     }
