@@ -8,14 +8,14 @@ namespace morse::blas {
 namespace detail {
 namespace {
 
-using kernels::sums_padding;
+using kernels::column_period;
 
 /// The largest order whose x and sums fit on the stack.
 template <class T>
 constexpr Index stack_order = 8192 / sizeof(T);
 
 constexpr Index most_panels = 256;
-constexpr Index least_panel_bytes = Index{256} << 10;
+constexpr Index least_panel_bytes = Index{192} << 10;
 constexpr Index least_panel_cols = 64;
 
 template <class T>
@@ -31,7 +31,7 @@ struct SymmetricProduct {
     [[gnu::always_inline]] void on_stack(const Columns<const T>& principal, Span order, Span wanted) const
     {
         StackBuffer<T, stack_order<T>> x_buffer;
-        StackBuffer<T, 2 * (stack_order<T> + sums_padding)> buffer;
+        StackBuffer<T, 2 * stack_order<T>> buffer;
         const T* sums = kernels::table<T>().matrix_vector.multiply_symmetric(
             principal, 0, symmetry, contiguous(segment(x, order), x_buffer.data()), buffer.data());
         add_sums(alpha, sums + (wanted.first - order.first), beta, segment(y, wanted));
@@ -41,7 +41,7 @@ struct SymmetricProduct {
     [[gnu::noinline]] void in_overlapping_blocks(Index diagonals, int threads) const
     {
         const Index n = A.rows;
-        const Index length = even_block(n, (stack_order<T> - 2 * diagonals) & -kernels::column_period);
+        const Index length = even_block(n, (stack_order<T> - 2 * diagonals) & -column_period);
         for_each_shared(ceil_div(n, length), threads, [&](Index b) {
             const Span wanted{b * length, std::min(n, (b + 1) * length)};
             const Span order = Span{wanted.first - diagonals, wanted.end + diagonals}.within({0, n});
@@ -53,17 +53,16 @@ struct SymmetricProduct {
     [[gnu::noinline]] bool in_panels(Index panels, int threads) const
     {
         const Index n = A.rows;
-        const auto cols_of = [&](Index p) { return column_share(A, kernels::column_period, panels, p); };
+        const auto cols_of = [&](Index p) { return column_share(A, column_period, panels, p); };
         const auto rows_of = [&](Span cols) {
             const Span beside = A.rows_of(cols);
             return A.above < 0 ? Span{cols.first, beside.end} : Span{beside.first, cols.end};
         };
         Index offsets[most_panels + 1];
-        offsets[0] = x.stride == 1 ? 0 : round_up(n, sums_padding);
+        offsets[0] = x.stride == 1 ? 0 : round_up(n, column_period);
         for (Index p = 0; p < panels; ++p) {
             const Span cols = cols_of(p);
-            offsets[p + 1] = offsets[p] + round_up(rows_of(cols).size(), sums_padding) +
-                             round_up(cols.size(), sums_padding);
+            offsets[p + 1] = offsets[p] + round_up(rows_of(cols).size(), column_period) + round_up(cols.size(), column_period);
         }
         const Scratch<T> memory(offsets[panels]);
         if (!memory) {
@@ -80,7 +79,7 @@ struct SymmetricProduct {
 
         const int adders = runtime::threads_for(streaming_time<T>(2 * offsets[panels]));
         runtime::parallel_for(adders, adders, [&](Index thread) {
-            const runtime::Range mine = runtime::share(n, kernels::column_period, adders, thread);
+            const runtime::Range mine = runtime::share(n, column_period, adders, thread);
             scale_or_clear(beta, y.segment(mine.first, mine.count));
             for (Index p = 0; p < panels; ++p) {
                 const Span rows = rows_of(cols_of(p));

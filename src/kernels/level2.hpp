@@ -71,7 +71,7 @@ struct MatrixVectorKernels {
     Multiply multiply_dense[2]; ///< For a rectangle with no growth.
     Multiply multiply_band[2];
     /// Sums of (A + A') x, with the diagonal counted once. A is some columns of a strict triangle, and
-    /// (diagonal, 0) is on the diagonal. `sums` needs room for a padded column and a padded row.
+    /// (diagonal, 0) is on the diagonal. `sums` holds a column and a row, each rounded up to the period.
     const T* (*multiply_symmetric)(const Columns<const T>& A, Index diagonal, Symmetry symmetry, const T* x,
                                    T* sums);
 };

@@ -91,7 +91,21 @@ struct Run {
     /// Every real and imaginary part is x.
     static MORSE_INLINE Run filled(R x) { return {Set(D(), x)}; }
 
-    static MORSE_INLINE Run load(const T* p) { return load_reals(reinterpret_cast<const R*>(p)); }
+    static MORSE_INLINE Run load(const T* p)
+    {
+        const Run run = load_reals(reinterpret_cast<const R*>(p));
+        return is_complex<T> ? run.held() : run;
+    }
+
+    /// For a loaded run that has two uses, since GCC would load it for each.
+    MORSE_INLINE Run held() const
+    {
+        Run run = *this;
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR
+        asm("" : "+v"(run.v.raw));
+#endif
+        return run;
+    }
 
     static MORSE_INLINE Run load_reals(const R* p)
     {

@@ -100,8 +100,8 @@ void rotate(Index n, T* x, Index incx, T* y, Index incy, Real<T> h11, Real<T> h1
 {
     const Run<T> h[] = {Run<T>::filled(h11), Run<T>::filled(h12), Run<T>::filled(h21), Run<T>::filled(h22)};
     for_each_pair(n, x, incx, y, incy, [&]<int N>(Count<N>, T* first, T* second) MORSE_INLINE_LAMBDA {
-        const auto u = Run<T, N>::load(first);
-        const auto v = Run<T, N>::load(second);
+        const auto u = Run<T, N>::load(first).held();
+        const auto v = Run<T, N>::load(second).held();
         fused(shortened<N>(h[3]), v, shortened<N>(h[2]) * u).store(second);
         fused(shortened<N>(h[0]), u, shortened<N>(h[1]) * v).store(first);
     });

@@ -88,21 +88,44 @@ const T* multiply_transposed_dense(const Columns<const T>& matrix, const T* x, T
     return sums;
 }
 
+/// Whether the columns are long and apart, so that each is a new stream to the processor.
 template <class T>
-const T* multiply_band(const Columns<const T>& A, const T* x, T* sums)
+MORSE_INLINE bool is_worth_prefetching(const Columns<const T>& A)
 {
+    return A.ld * Index{sizeof(T)} >= 4096;
+}
+
+/// Starts the streams of the next group, which the processor would only find after missing.
+template <int G, class T>
+MORSE_INLINE void prefetch_group(const Columns<const T>& A, Index first)
+{
+    const Index top = std::max<Index>(0, first - A.above);
+    for (Index j = first; j < std::min(first + G, A.cols); ++j) {
+        const auto* bytes = reinterpret_cast<const char*>(A.column(j) + top);
+        MORSE_UNROLL
+        for (int line = 0; line < 4; ++line) {
+            __builtin_prefetch(bytes + 64 * line);
+        }
+    }
+}
+
+template <class T>
+const T* multiply_band(const Columns<const T>& A, const T* x, T* sums) {
+ const bool is_large = is_worth_prefetching(A);
     clear_sums(sums, A.rows);
     for_each_group<group_size<T>>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
-        add_columns(BandGroup<T, G>(A, j), A.conj, {0, A.rows}, 0, x + j, 1, sums);
+        if (is_large) { prefetch_group<G>(A, j + G); }
+add_columns(BandGroup<T, G>(A, j), A.conj, {0, A.rows}, 0, x + j, 1, sums);
     });
     return sums;
 }
 
 template <class T>
-const T* multiply_transposed_band(const Columns<const T>& A, const T* x, T* sums)
-{
+const T* multiply_transposed_band(const Columns<const T>& A, const T* x, T* sums) {
+ const bool is_large = is_worth_prefetching(A);
     for_each_group<group_size<T>>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
-        dot_columns(BandGroup<T, G>(A, j), A.conj, {0, A.rows}, 0, x, sums + j);
+        if (is_large) { prefetch_group<G>(A, j + G); }
+dot_columns(BandGroup<T, G>(A, j), A.conj, {0, A.rows}, 0, x, sums + j);
     });
     return sums;
 }
@@ -113,24 +136,29 @@ const T* multiply_symmetric(const Columns<const T>& A, Index diagonal, Symmetry 
     const bool hermitian = is_complex<T> && symmetry == Symmetry::Hermitian;
     const Some first_element{leading_bits<T>(1)};
     const Some on_diagonal = hermitian ? Some{1} : first_element;
-    T* const dots = sums + round_up(A.rows, sums_padding);
+    T* const dots = sums + round_up(A.rows, column_period);
     clear_sums(sums, A.rows);
 
-    constexpr int largest_group = group_size<T> * vector_registers / 32;
+    const bool is_large = is_worth_prefetching(A);
+ constexpr int largest_group = group_size<T> * vector_registers / 32;
     for_each_group<largest_group>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
         const BandGroup<T, G> group(A, j);
+        if (is_large) {
+            prefetch_group<G>(A, j + G);
+        }
         Combination<T, G> combination(x + diagonal + j, 1, A.conj);
         Dots<T, G> mirrored;
         MORSE_UNROLL
         for (int c = 0; c < G; ++c) {
             const Index i = diagonal + j + c;
-            mirrored.add(c, load_run(group[c] + i, on_diagonal), load_run(x + i, first_element), Whole());
+            const Run<T> x_run = is_complex<T> ? load_run(x + i, first_element) : Run<T>::filled(std::real(x[i]));
+            mirrored.add(c, load_run(group[c] + i, on_diagonal), x_run, first_element);
         }
         group.sweep({0, A.rows}, 0, [&](Index i, auto lanes) MORSE_INLINE_LAMBDA {
             const Run<T> x_run = load_run(x + i, lanes.in_any());
             MORSE_UNROLL
             for (int c = 0; c < G; ++c) {
-                const Run<T> a = load_run(group[c] + i, lanes.in_column(c));
+                const Run<T> a = load_run(group[c] + i, lanes.in_column(c)).held();
                 combination.add(c, a, lanes.in_column(c));
                 mirrored.add(c, a, x_run, lanes.in_column(c));
             }

@@ -35,10 +35,9 @@ MORSE_INLINE Run<T, 1> quotient(Run<T, 1> x, const T* divisor)
     }
 }
 
-/// The rows of a group that lie beyond the neighbouring block: forms their dots with x, or adds to their
-/// sums.
+/// Forms the dots of some rows of a group with x, or adds the group to the sums of those rows.
 template <bool Transposed, int G, class T>
-HWY_NOINLINE void apply_far_rows(const Columns<const T>& A, Index j, Span rows, const T* x, T* sums)
+HWY_NOINLINE void apply_rows(const Columns<const T>& A, Index j, Span rows, const T* x, T* sums)
 {
     if constexpr (Transposed) {
         dot_columns(BandGroup<T, G>(A, j), false, rows, 0, x, sums + j);
@@ -78,11 +77,8 @@ private:
                                          T* solved, T* sums)
     {
         const Index diagonals = Lower ? A.below : A.above;
-        const Index start = j & -block;
-        const Span far = Lower ? Span{start + 2 * block, A.rows} : Span{0, start - block};
-        const bool has_far_rows = !far.empty() && diagonals > block;
-        if (Transposed && has_far_rows) {
-            apply_far_rows<true, G>(A, j, far, solved, sums);
+        if (diagonals > block) {
+            sum_far<G>(A, j, solved, sums);
         }
         const One sign = conjugator<T, 1>(A.conj);
         const auto as_stored = [&](One value)
@@ -106,8 +102,26 @@ private:
             unknowns[c].store(solved + j + c);
             as_stored(unknowns[c]).store(first + c * stride);
         }
-        if (!Transposed && has_far_rows) {
-            apply_far_rows<false, G>(A, j, far, solved, sums);
+        }
+
+    /// Completes the group's sums of the terms from beyond the previous block.
+    template <int G>
+    static MORSE_INLINE void sum_far(const Columns<const T>& A, Index j, const T* solved, T* sums)
+    {
+        const Index start = j & -block;
+        const Span far = forward ? Span{0, start - block} : Span{start + 2 * block, A.rows};
+        if (far.empty()) {
+            return;
+        }
+        if constexpr (Transposed) {
+            apply_rows<true, G>(A, j, far, solved, sums);
+        } else if (forward && j == start) {
+            apply_rows<false, block>(A, far.end - block, {start, A.rows}, solved, sums);
+        } else if (!forward && G == block) {
+            const Index end = std::min(far.end, far.first + block);
+            for_each_group<block>(far.first, end, [&]<int Far>(Count<Far>, Index k) MORSE_INLINE_LAMBDA {
+                apply_rows<false, Far>(A, k, {0, start + block}, solved, sums);
+            });
         }
     }
 
