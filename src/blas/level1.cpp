@@ -45,7 +45,7 @@ void shared(Index n, X* x, Index incx, T* y, Index incy, Scalars... scalars)
     const auto kernel = kernels::table<T>().elementwise.*Kernel;
     const bool in_order =
         incy == 0 || (incx == 0 && !std::is_const_v<X>) || may_overlap<T>(n, x, incx, y, incy);
-    const double time = 1.5 * pass_time<T>(n, incy) + (x == y ? 0 : pass_time<T>(n, incx));
+    const double time = pass_time<T>(n, incy) + (x == y ? 0 : pass_time<T>(n, incx));
     const int threads = in_order ? 1 : runtime::threads_for(time);
     if (threads == 1) {
         return kernel(n, x, incx, y, incy, scalars...);

@@ -55,7 +55,7 @@ struct Update {
 
     [[gnu::noinline]] void large() const
     {
-        const int threads = runtime::threads_for(1.5 * streaming_time<T>(element_count(A) + 32 * A.cols));
+        const int threads = runtime::threads_for(streaming_time<T>(element_count(A) + 32 * A.cols));
         runtime::parallel_for(threads, threads, [this, threads](Index thread) {
             if (A.cols < 8 * threads && A.rows > A.cols) {
                 apply_in_blocks(column_share(A.transposed(), 64, threads, thread), {0, A.cols});

@@ -33,7 +33,7 @@ struct History {
 thread_local History history;
 thread_local bool is_in_team = false;
 
-pthread_mutex_t team_mutex = PTHREAD_MUTEX_INITIALIZER;
+alignas(64) pthread_mutex_t team_mutex = PTHREAD_MUTEX_INITIALIZER;
 std::atomic<int> callers{0};
 
 /// Registered at load time, since the host may use OpenMP and fork before it first calls us.
@@ -81,7 +81,7 @@ double least_useful_share()
                       8 * detail::least_share);
 }
 
-struct Team {
+struct alignas(64) Team {
     TeamBody body;
     void* context;
     int threads;
@@ -105,8 +105,19 @@ void work_in(const Team& team, const Work& work)
 /// The running team. Only the holder of team_mutex has one.
 Team current_team;
 
-void join_team(void* /*unused*/)
+/// A job's description is a chain of pointers through the frames just above its context, and each link would
+/// be a separate wait for the caller's cache.
+void prefetch_job(const void* context)
 {
+    constexpr int lines = 10;
+    for (int line = 0; line < lines; ++line) {
+        __builtin_prefetch(static_cast<const char*>(context) + 64 * line);
+    }
+}
+
+void join_team(void* context)
+{
+    prefetch_job(context);
     const Team& team = current_team;
     const int thread = openmp()->get_thread_num();
     const int size = std::min(team.threads, openmp()->get_num_threads());
@@ -127,7 +138,7 @@ bool run_on_workers(int threads, int limit, TeamBody body, void* context)
     static unsigned regions = 0;
     current_team = {body, context, threads, {}, ++regions % 4 == 0 ? now() : 0};
     fegetmode(&current_team.modes);
-    const bool ran = run_parallel_region(threads, limit, join_team, nullptr);
+    const bool ran = run_parallel_region(threads, limit, join_team, context);
     pthread_mutex_unlock(&team_mutex);
     pthread_setcancelstate(cancel_state, nullptr);
     return ran;
