@@ -45,7 +45,7 @@ const kernels::ReductionKernels<T>& reduction(Index n)
 template <class T>
 double streaming_time(Index elements)
 {
-    constexpr double bytes_per_nanosecond = 144;
+    constexpr double bytes_per_nanosecond = 88;
     return static_cast<double>(elements) * (sizeof(T) / bytes_per_nanosecond);
 }
 

@@ -62,7 +62,8 @@ struct SymmetricProduct {
         offsets[0] = x.stride == 1 ? 0 : round_up(n, column_period);
         for (Index p = 0; p < panels; ++p) {
             const Span cols = cols_of(p);
-            offsets[p + 1] = offsets[p] + round_up(rows_of(cols).size(), column_period) + round_up(cols.size(), column_period);
+            offsets[p + 1] = offsets[p] + round_up(rows_of(cols).size(), column_period) +
+                             round_up(cols.size(), column_period);
         }
         const Scratch<T> memory(offsets[panels]);
         if (!memory) {

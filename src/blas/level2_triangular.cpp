@@ -46,7 +46,7 @@ void add_off_diagonal(T alpha, const Stored<const T>& A, Span panel, const Vecto
 template <class T>
 inline Stored<const T> read_part(Diag diag, const Stored<const T>& A)
 {
-    return {diag == Diag::Unit ? strict(A.columns) : A.columns, A.transposed};
+    return {strict(A.columns, diag == Diag::Unit), A.transposed};
 }
 
 template <class T>

@@ -19,13 +19,13 @@ constexpr Index largest_small = 96;
 template <class T>
 struct Term {
     T alpha;
-    Vector<const T> x;
-    Vector<const T> y;
+    const Vector<const T>& x;
+    const Vector<const T>& y;
 };
 
 template <class T, int Rank>
 struct Update {
-    Columns<T> A;
+    const Columns<T>& A;
     Term<T> terms[Rank];
     bool conjugate_x;
     bool conjugate_y;
@@ -55,7 +55,7 @@ struct Update {
 
     [[gnu::noinline]] void large() const
     {
-        const int threads = runtime::threads_for(streaming_time<T>(element_count(A) + 32 * A.cols));
+        const int threads = runtime::threads_for(streaming_time<T>(element_count(A) + 16 * A.cols));
         runtime::parallel_for(threads, threads, [this, threads](Index thread) {
             if (A.cols < 8 * threads && A.rows > A.cols) {
                 apply_in_blocks(column_share(A.transposed(), 64, threads, thread), {0, A.cols});

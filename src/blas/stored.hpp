@@ -64,12 +64,14 @@ inline Stored<T> stored(Uplo uplo, const PackedTriangle<T>& A)
     return {{{n, n, 0, n}, A.data, 1, 1, A.conj}, A.by_rows};
 }
 
-/// A triangle without its diagonal. It is a lower one if `above` is negative.
+/// A triangle without its diagonal, which is a lower one if `above` is negative. Small calls build views
+/// field by field: a copy of a whole one would load pairs of fields, and wait for the stores of both.
 template <class T>
-inline Columns<T> strict(Columns<T> triangle)
+inline Columns<T> strict(const Columns<T>& A, bool drop_diagonal = true)
 {
-    (triangle.above == 0 ? triangle.above : triangle.below) = -1;
-    return triangle;
+    const bool lower = A.above == 0;
+    const Index edge = drop_diagonal ? -1 : 0;
+    return {{A.rows, A.cols, lower ? A.below : edge, lower ? edge : A.above}, A.data, A.ld, A.growth, A.conj};
 }
 
 template <class T>

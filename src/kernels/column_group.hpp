@@ -13,24 +13,24 @@ template <class T>
 inline constexpr int group_size = 8 / parts<T>;
 
 /// Calls body(Count<G>(), j) for full groups, and then for ever smaller ones, that cover [j, cols).
-template <int G, class Body>
+template <int G, int Divisor = 2, class Body>
 MORSE_INLINE void for_each_group(Index j, Index cols, const Body& body)
 {
     for (; j + G <= cols; j += G) {
         body(Count<G>(), j);
     }
     if constexpr (G > 1) {
-        for_each_group<G / 2>(j, cols, body);
+        for_each_group<G / Divisor, Divisor>(j, cols, body);
     }
 }
 
 /// The same groups, last first.
-template <int G, class Body>
+template <int G, int Divisor, class Body>
 MORSE_INLINE void for_each_group_backward(Index first, Index cols, const Body& body)
 {
     const Index end = first + ((cols - first) & -G);
     if constexpr (G > 1) {
-        for_each_group_backward<G / 2>(end, cols, body);
+        for_each_group_backward<G / Divisor, Divisor>(end, cols, body);
     }
     for (Index j = end - G; j >= first; j -= G) {
         body(Count<G>(), j);
@@ -71,6 +71,11 @@ public:
         }
     }
 
+    MORSE_INLINE DenseGroup(const Columns<const T>& A, Index j)
+        : DenseGroup(A.column(j), A.ld + A.growth * j, A.growth)
+    {
+    }
+
     MORSE_INLINE const T* operator[](int c) const { return columns_[c]; }
 
     /// Calls step(i, lanes) for each run that holds some of `rows`. The first starts `lead` rows before them.
@@ -100,8 +105,7 @@ template <class T, int G>
 class BandGroup : public DenseGroup<T, G> {
 public:
     MORSE_INLINE BandGroup(const Columns<const T>& A, Index j)
-        : DenseGroup<T, G>(A.column(j), A.ld + A.growth * j, A.growth), top_(j - A.above),
-          bottom_(j + A.below + 1)
+        : DenseGroup<T, G>(A, j), top_(j - A.above), bottom_(j + A.below + 1)
     {
     }
 

@@ -93,7 +93,7 @@ struct OuterProduct {
 
 template <class T>
 struct RankUpdateKernels {
-    /// Adds one or two outer products to A, in which every x or every y may be conjugated.
+    /// Adds one or two outer products to A, which has no empty column. Every x or every y may be conjugated.
     void (*update[2])(const Columns<T>& A, const OuterProduct<T>* terms, bool conjugate_x, bool conjugate_y);
 };
 

@@ -130,7 +130,10 @@ struct Run {
         }
     }
 
-    MORSE_INLINE R first_real() const { return GetLane(v); }
+    MORSE_INLINE R first_real() const
+    {
+        return GetLane(v);
+    }
 };
 
 // Arithmetic on each real and imaginary part by itself

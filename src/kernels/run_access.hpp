@@ -131,8 +131,12 @@ MORSE_INLINE Run<T, N> gather(const T* p, Index stride, Index count = N)
     if constexpr (N == 1) {
         return Run<T, 1>::load(p);
     } else {
-        return joined(gather<N / 2>(p, stride, count),
-                      gather<N / 2>(p + N / 2 * stride, stride, count - N / 2));
+        const T* high = p + N / 2 * stride;
+        if constexpr (N > 4) {
+            // Otherwise GCC keeps an offset for each element, and runs out of registers.
+            asm("" : "+r"(high));
+        }
+        return joined(gather<N / 2>(p, stride, count), gather<N / 2>(high, stride, count - N / 2));
     }
 }
 
@@ -218,7 +222,7 @@ MORSE_INLINE void for_each_run(Index n, const T* written, const Body& body)
 {
     constexpr int W = width<T>;
     Index i = 0;
-    if (n >= 16 * W) {
+    if (n >= 6 * W) {
         i = (W - misalignment(written)) % W;
         for_short_runs<W / 2, W>(0, i, body);
     }

@@ -110,22 +110,48 @@ MORSE_INLINE void prefetch_group(const Columns<const T>& A, Index first)
 }
 
 template <class T>
-const T* multiply_band(const Columns<const T>& A, const T* x, T* sums) {
- const bool is_large = is_worth_prefetching(A);
+const T* multiply_band(const Columns<const T>& A, const T* x, T* sums)
+{
+    const bool is_large = is_worth_prefetching(A);
     clear_sums(sums, A.rows);
     for_each_group<group_size<T>>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
-        if (is_large) { prefetch_group<G>(A, j + G); }
-add_columns(BandGroup<T, G>(A, j), A.conj, {0, A.rows}, 0, x + j, 1, sums);
+        if (is_large) {
+            prefetch_group<G>(A, j + G);
+        }
+        add_columns(BandGroup<T, G>(A, j), A.conj, {0, A.rows}, 0, x + j, 1, sums);
     });
     return sums;
 }
 
+/// Where the band lies inside the matrix and in one run, each column takes that run from its own top.
+template <int G, class T>
+MORSE_INLINE void dot_narrow_columns(const Columns<const T>& A, Index j, const T* x, T* dots)
+{
+    const BandGroup<T, G> group(A, j);
+    const Some band{leading_bits<T>(A.below + A.above + 1)};
+    Dots<T, G> sums;
+    MORSE_UNROLL
+    for (int c = 0; c < G; ++c) {
+        const Index top = j + c - A.above;
+        sums.add(c, load_run(group[c] + top, band), load_run(x + top, band), Whole());
+    }
+    sums.store(dots, A.conj);
+}
+
 template <class T>
-const T* multiply_transposed_band(const Columns<const T>& A, const T* x, T* sums) {
- const bool is_large = is_worth_prefetching(A);
+const T* multiply_transposed_band(const Columns<const T>& A, const T* x, T* sums)
+{
+    const bool is_narrow = A.below + A.above < width<T>;
+    const bool is_large = is_worth_prefetching(A);
     for_each_group<group_size<T>>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
-        if (is_large) { prefetch_group<G>(A, j + G); }
-dot_columns(BandGroup<T, G>(A, j), A.conj, {0, A.rows}, 0, x, sums + j);
+        if (is_large) {
+            prefetch_group<G>(A, j + G);
+        }
+        if (G == group_size<T> && is_narrow && j >= A.above && j + G + A.below <= A.rows) {
+            dot_narrow_columns<G>(A, j, x, sums + j);
+        } else {
+            dot_columns(BandGroup<T, G>(A, j), A.conj, {0, A.rows}, 0, x, sums + j);
+        }
     });
     return sums;
 }
@@ -140,7 +166,7 @@ const T* multiply_symmetric(const Columns<const T>& A, Index diagonal, Symmetry 
     clear_sums(sums, A.rows);
 
     const bool is_large = is_worth_prefetching(A);
- constexpr int largest_group = group_size<T> * vector_registers / 32;
+    constexpr int largest_group = group_size<T> * vector_registers / 32;
     for_each_group<largest_group>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
         const BandGroup<T, G> group(A, j);
         if (is_large) {
@@ -151,7 +177,8 @@ const T* multiply_symmetric(const Columns<const T>& A, Index diagonal, Symmetry 
         MORSE_UNROLL
         for (int c = 0; c < G; ++c) {
             const Index i = diagonal + j + c;
-            const Run<T> x_run = is_complex<T> ? load_run(x + i, first_element) : Run<T>::filled(std::real(x[i]));
+            const Run<T> x_run =
+                is_complex<T> ? load_run(x + i, first_element) : Run<T>::filled(std::real(x[i]));
             mirrored.add(c, load_run(group[c] + i, on_diagonal), x_run, first_element);
         }
         group.sweep({0, A.rows}, 0, [&](Index i, auto lanes) MORSE_INLINE_LAMBDA {

@@ -26,12 +26,6 @@ struct Contiguous {
 };
 
 template <class T>
-HWY_NOINLINE void gather_leading(const T* p, Index stride, Index count, T* run)
-{
-    gather<width<T>>(p, stride, count).store(run);
-}
-
-template <class T>
 struct Strided {
     const T* data;
     Index stride;
@@ -43,9 +37,7 @@ struct Strided {
     }
     MORSE_INLINE Run<T> at(Index i, Leading leading) const
     {
-        Real<T> copy[Run<T>::reals];
-        gather_leading(data + i * stride, stride, leading.count, reinterpret_cast<T*>(copy));
-        return Run<T>::load_reals(copy);
+        return gather<width<T>>(data + i * stride, stride, leading.count);
     }
 };
 
@@ -64,24 +56,16 @@ MORSE_INLINE void finish(Sum (&sums)[U], Index i, Index count, const Step& step)
     }
 }
 
-/// Feeds n elements to U sums by sums[k] = step(sums[k], i, which lanes), and combines the sums. Elements
-/// that lie a multiple of U runs apart share a lane of a sum, whatever the stride and the alignment.
-template <int U, class T, template <class> class Source, class Sum, class Step, class Combine>
-MORSE_INLINE Sum reduce(Index n, Source<T> x, Sum start, const Step& step, Combine combine)
+/// Feeds all elements, with aligned loads if there are many.
+template <int U, class T, class Sum, class Step>
+MORSE_INLINE void feed(Sum (&sums)[U], Index n, Contiguous<T> x, const Step& step)
 {
     constexpr int W = width<T>;
-    Sum sums[U];
-    MORSE_UNROLL
-    for (int k = 0; k < U; ++k) {
-        sums[k] = start;
-    }
     Index i = 0;
     if (n >= U * W) {
-        if constexpr (W > 1 && std::is_same_v<Source<T>, Contiguous<T>>) {
-            if (const Index skipped = misalignment(x.data); n >= 16 * W && skipped != 0) {
-                sums[U - 1] = step(start, -skipped, Some{bits_between<T>(skipped, W)});
-                i = W - skipped;
-            }
+        if (const Index skipped = misalignment(x.data); n >= 16 * W && skipped != 0) {
+            sums[U - 1] = step(sums[U - 1], -skipped, Some{bits_between<T>(skipped, W)});
+            i = W - skipped;
         }
         do {
             MORSE_UNROLL
@@ -92,6 +76,38 @@ MORSE_INLINE Sum reduce(Index n, Source<T> x, Sum start, const Step& step, Combi
         } while (i + U * W <= n);
     }
     finish<0, W>(sums, i, n - i, step);
+}
+
+/// Gathering is long code, so there is one copy of it, and the sums turn one place after each run.
+template <int U, class T, class Sum, class Step>
+MORSE_INLINE void feed(Sum (&sums)[U], Index n, Strided<T> /*x*/, const Step& step)
+{
+    constexpr int W = width<T>;
+    Index i = 0;
+    for (; i + W <= n; i += W) {
+        const Sum advanced = step(sums[0], i, Whole());
+        MORSE_UNROLL
+        for (int k = 1; k < U; ++k) {
+            sums[k - 1] = sums[k];
+        }
+        sums[U - 1] = advanced;
+    }
+    if (i < n) {
+        sums[0] = step(sums[0], i, Leading{n - i});
+    }
+}
+
+/// Feeds n elements to U sums by sums[k] = step(sums[k], i, which lanes), and combines the sums. Elements
+/// that lie a multiple of U runs apart share a lane of a sum, whatever the stride and the alignment.
+template <int U, class Source, class Sum, class Step, class Combine>
+MORSE_INLINE Sum reduce(Index n, Source x, Sum start, const Step& step, Combine combine)
+{
+    Sum sums[U];
+    MORSE_UNROLL
+    for (int k = 0; k < U; ++k) {
+        sums[k] = start;
+    }
+    feed(sums, n, x, step);
     return tree_of<U / 2>(sums, combine);
 }
 
@@ -263,7 +279,6 @@ struct Larger {
 template <class T>
 struct Iamax {
     static constexpr int W = width<T>;
-    static constexpr Index block = 128 * W;
 
     static MORSE_INLINE Run<T> magnitudes(Run<T> run)
     {
@@ -312,6 +327,7 @@ struct Iamax {
     template <class Source>
     static HWY_NOINLINE Index of_blocks(Index n, Source x)
     {
+        constexpr Index block = (std::is_same_v<Source, Contiguous<T>> ? 128 : 16) * W;
         Real<T> most = 0;
         Index best = 0;
         for (Index first = 0; first < n; first += block) {
@@ -322,11 +338,25 @@ struct Iamax {
         return search(best, n, x, most);
     }
 
-    template <class Source>
-    static MORSE_INLINE Index of(Index n, Source x)
+    static MORSE_INLINE Index of(Index n, Contiguous<T> x)
     {
-        const bool is_short = std::is_same_v<Source, Contiguous<T>> && n < 16 * W;
-        return is_short ? search(0, n, x, largest(n, x)) : of_blocks(n, x);
+        return n < 16 * W ? search(0, n, x, largest(n, x)) : of_blocks(n, x);
+    }
+
+    static MORSE_INLINE Index of(Index n, Strided<T> x)
+    {
+        if (n > 64) {
+            return of_blocks(n, x);
+        }
+        // Gathering a short vector twice costs more than this.
+        Real<T> most = 0;
+        Index best = 0;
+        for (Index i = 0; i < n; ++i) {
+            const Real<T> size = abs1(x.data[i * x.stride]);
+            best = size > most ? i : best;
+            most = size > most ? size : most;
+        }
+        return best;
     }
 };
 

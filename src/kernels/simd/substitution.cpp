@@ -36,22 +36,23 @@ MORSE_INLINE Run<T, 1> quotient(Run<T, 1> x, const T* divisor)
 }
 
 /// Forms the dots of some rows of a group with x, or adds the group to the sums of those rows.
-template <bool Transposed, int G, class T>
+template <bool Transposed, bool IsBand, int G, class T>
 HWY_NOINLINE void apply_rows(const Columns<const T>& A, Index j, Span rows, const T* x, T* sums)
 {
+    const std::conditional_t<IsBand, BandGroup<T, G>, DenseGroup<T, G>> group(A, j);
+    const Index lead = rows.first & (width<T> - 1);
     if constexpr (Transposed) {
-        dot_columns(BandGroup<T, G>(A, j), false, rows, 0, x, sums + j);
+        dot_columns(group, false, rows, lead, x, sums + j);
     } else {
-        add_columns(BandGroup<T, G>(A, j), false, rows, 0, x + j, 1, sums);
+        add_columns(group, false, rows, lead, x + j, 1, sums);
     }
 }
 
 /// The time goes to a chain of divisions. Elements in a block on the diagonal, or next to one, are applied
 /// one at a time, so that the longer latency of the vector code for the rest stays off that chain.
-template <bool Transposed, bool Lower, class T>
+template <bool Transposed, bool Lower, bool IsBand, class T>
 class Substitution {
 public:
-    /// Conjugating x before and after stands for conjugating A.
     static HWY_NOINLINE void solve(const Columns<const T>& A, Diag diag, const Vector<T>& x)
     {
         StackBuffer<T, most_solved> sums;
@@ -61,9 +62,9 @@ public:
             solve_group<G>(A, diag, x, j, solved.data(), sums.data());
         };
         if constexpr (forward) {
-            for_each_group<block>(0, A.cols, step);
+            for_each_group<block, divisor>(0, A.cols, step);
         } else {
-            for_each_group_backward<block>(0, A.cols, step);
+            for_each_group_backward<block, divisor>(0, A.cols, step);
         }
     }
 
@@ -71,13 +72,24 @@ private:
     using One = Run<T, 1>;
     static constexpr bool forward = Lower != Transposed;
     static constexpr int block = group_size<T>;
+    /// Bands make do with fewer sizes of group.
+    static constexpr int divisor = IsBand ? block : 2;
 
+    /// How many diagonals lie beside the main one, as far as near terms are concerned.
+    static MORSE_INLINE Index reach(const Columns<const T>& A)
+    {
+        return IsBand ? std::max(A.below, A.above) : 2 * block;
+    }
+
+    /// A narrow band has near terms only.
+    static MORSE_INLINE bool has_far_terms(const Columns<const T>& A) { return reach(A) >= 2 * block; }
+
+    /// Conjugating x before and after stands for conjugating A.
     template <int G>
     static MORSE_INLINE void solve_group(const Columns<const T>& A, Diag diag, const Vector<T>& x, Index j,
                                          T* solved, T* sums)
     {
-        const Index diagonals = Lower ? A.below : A.above;
-        if (diagonals > block) {
+        if (has_far_terms(A)) {
             sum_far<G>(A, j, solved, sums);
         }
         const One sign = conjugator<T, 1>(A.conj);
@@ -90,19 +102,15 @@ private:
         for (int c = 0; c < G; ++c) {
             unknowns[c] = as_stored(One::load(first + c * stride)) - One::load(sums + j + c);
         }
-        const BandGroup<T, G> group(A, j);
-        if (diagonals >= std::min<Index>(2 * block, A.rows) - 1) [[likely]] {
-            subtract_near(A, group, j, 2 * block, solved, unknowns, std::false_type());
-        } else {
-            subtract_near(A, group, j, diagonals, solved, unknowns, std::true_type());
-        }
-        solve_corner<0>(group, j, diagonals, diag, unknowns);
+        const DenseGroup<T, G> group(A, j);
+        subtract_near(A, group, j, solved, unknowns);
+        solve_corner<0>(group, j, reach(A), diag, unknowns);
         MORSE_UNROLL
         for (int c = 0; c < G; ++c) {
             unknowns[c].store(solved + j + c);
             as_stored(unknowns[c]).store(first + c * stride);
         }
-        }
+    }
 
     /// Completes the group's sums of the terms from beyond the previous block.
     template <int G>
@@ -114,34 +122,36 @@ private:
             return;
         }
         if constexpr (Transposed) {
-            apply_rows<true, G>(A, j, far, solved, sums);
+            apply_rows<true, IsBand, G>(A, j, far, solved, sums);
         } else if (forward && j == start) {
-            apply_rows<false, block>(A, far.end - block, {start, A.rows}, solved, sums);
+            apply_rows<false, IsBand, block>(A, far.end - block, {start, A.rows}, solved, sums);
         } else if (!forward && G == block) {
             const Index end = std::min(far.end, far.first + block);
-            for_each_group<block>(far.first, end, [&]<int Far>(Count<Far>, Index k) MORSE_INLINE_LAMBDA {
-                apply_rows<false, Far>(A, k, {0, start + block}, solved, sums);
-            });
+            for_each_group<block, divisor>(
+                far.first, end, [&]<int Far>(Count<Far>, Index k) MORSE_INLINE_LAMBDA {
+                    apply_rows<false, IsBand, Far>(A, k, {0, start + block}, solved, sums);
+                });
         }
     }
 
-    /// Subtracts the terms of the solved elements that are not far, the last solved last.
-    template <int G, class IsNarrow>
-    static MORSE_INLINE void subtract_near(const Columns<const T>& A, const BandGroup<T, G>& group, Index j,
-                                           Index diagonals, const T* solved, One (&unknowns)[G],
-                                           IsNarrow narrow)
+    /// Subtracts the other terms from outside the group, the last solved last.
+    template <int G>
+    static MORSE_INLINE void subtract_near(const Columns<const T>& A, const DenseGroup<T, G>& group, Index j,
+                                           const T* solved, One (&unknowns)[G])
     {
         const Index start = j & -block;
-        const Index count =
-            forward ? std::min(j, j - start + block) : std::min(A.rows, start + 2 * block) - j - G;
-        for (Index gap = std::min(count, diagonals); gap > 0; --gap) {
-            const Index k = forward ? j - gap : j + G - 1 + gap;
+        const Index in_blocks = forward ? j - start + block : start + 2 * block - j - G;
+        const Index count = std::min(forward ? j : A.rows - j - G, has_far_terms(A) ? in_blocks : reach(A));
+        Index k = forward ? j - count : j + G - 1 + count;
+        const T* column = A.column(k) + j;
+        Index to_next = forward ? A.ld + A.growth * k : -A.ld - A.growth * (k - 1);
+        for (Index gap = count; gap > 0;
+             --gap, k += forward ? 1 : -1, column += to_next, to_next += A.growth) {
             const Factor<T, 1> known(solved[k]);
-            const T* const column = A.column(k) + j;
             MORSE_UNROLL
             for (int step = 0; step < G; ++step) {
                 const int c = forward ? step : G - 1 - step;
-                if (!narrow || gap + step <= diagonals) {
+                if (!IsBand || gap + step <= reach(A)) {
                     const One a = One::load(Transposed ? group[c] + k : column + c);
                     unknowns[c] = known.template times_plus<true>(a, unknowns[c]);
                 }
@@ -151,7 +161,7 @@ private:
 
     /// Solves with the triangle where the group meets the diagonal.
     template <int Step, int G>
-    static MORSE_INLINE void solve_corner(const BandGroup<T, G>& group, Index j, Index diagonals, Diag diag,
+    static MORSE_INLINE void solve_corner(const DenseGroup<T, G>& group, Index j, Index diagonals, Diag diag,
                                           One (&x)[G])
     {
         constexpr int known = forward ? Step : G - 1 - Step;
@@ -172,11 +182,18 @@ private:
     }
 };
 
+template <bool Transposed, bool Lower, class T>
+MORSE_INLINE auto solver(bool is_band)
+{
+    return is_band ? Substitution<Transposed, Lower, true, T>::solve
+                   : Substitution<Transposed, Lower, false, T>::solve;
+}
+
 template <bool Transposed, class T>
 void solve(const Columns<const T>& A, Diag diag, const Vector<T>& x)
 {
-    (A.above < 0 ? Substitution<Transposed, true, T>::solve
-                 : Substitution<Transposed, false, T>::solve)(A, diag, x);
+    const bool is_band = std::max(A.below, A.above) < A.rows - 1;
+    (A.above < 0 ? solver<Transposed, true, T>(is_band) : solver<Transposed, false, T>(is_band))(A, diag, x);
 }
 
 } // namespace
