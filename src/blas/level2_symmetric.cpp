@@ -16,7 +16,7 @@ constexpr Index stack_order = 8192 / sizeof(T);
 
 constexpr Index most_panels = 256;
 constexpr Index least_panel_bytes = Index{192} << 10;
-constexpr Index least_panel_cols = 64;
+constexpr Index least_panel_cols = 128;
 
 template <class T>
 struct SymmetricProduct {
@@ -114,7 +114,8 @@ struct SymmetricProduct {
         const Index n = A.rows;
         const Index diagonals = std::max(A.below, A.above);
         const Index elements = element_count(A) + 16 * n;
-        const Index wanted = std::min(elements * Index{sizeof(T)} / least_panel_bytes, n / least_panel_cols);
+        const Index wanted = std::min(elements * Index{sizeof(T)} / least_panel_bytes,
+                                      std::max<Index>(2, n / least_panel_cols));
         const auto panels =
             std::bit_floor(static_cast<std::size_t>(std::clamp<Index>(wanted, 1, most_panels)));
         if (panels == 1 && n <= stack_order<T>) {
@@ -139,7 +140,7 @@ template <class T>
     }
     SymmetricProduct<T> product{symmetry, strict(A.columns), alpha, x, beta, y};
     product.A.conj = A.columns.conj != (A.transposed && symmetry == Symmetry::Hermitian);
-    return x.size < 2 * least_panel_cols ? product.small() : product.large();
+    return x.size < least_panel_cols ? product.small() : product.large();
 }
 
 } // namespace

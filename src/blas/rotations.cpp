@@ -79,13 +79,13 @@ struct ModifiedRotation {
 
 /// Brings a weight near 1, and returns the power of two that its row of H gains in exchange.
 template <class R>
-R rescale(R& weight)
+inline R rescale(R& weight)
 {
     constexpr R step = 4096;
     constexpr R limit = step * step;
     R factor = 1;
-    while (weight != 0 && std::isfinite(weight) &&
-           (std::abs(weight) <= 1 / limit || std::abs(weight) >= limit)) {
+    while ((std::abs(weight) <= 1 / limit || std::abs(weight) >= limit) && weight != 0 &&
+           std::isfinite(weight)) {
         const R change = std::abs(weight) < 1 ? 1 / step : step;
         weight /= change * change;
         factor *= change;

@@ -145,12 +145,14 @@ public:
     MORSE_INLINE Combination(const T* x, Index incx, bool conj)
     {
         MORSE_UNROLL
-        for (int k = 0; k < G * parts<T>; ++k) {
-            factors_[k] =
-                Run<T>::filled(reinterpret_cast<const Real<T>*>(x + k / parts<T> * incx)[k % parts<T>]);
+        for (int c = 0; c < G; ++c) {
+            const T& factor = x[c * incx];
+            factors_[c * parts<T>] = Run<T>::filled(std::real(factor));
+            if constexpr (is_complex<T>) {
+                factors_[2 * c] = factors_[2 * c] * conjugator<T>(conj);
+                factors_[2 * c + 1] = Run<T>::filled(factor.imag()) * conjugator<T>(!conj);
+            }
         }
-        straight_sign_ = conjugator<T>(conj);
-        crossed_sign_ = Run<T>::load_reals(part_signs<Real<T>>[conj ? 0 : 2]);
     }
 
     /// Each run starts from zero, so that no chain of dependent operations leads from group to group.
@@ -167,8 +169,7 @@ public:
     MORSE_INLINE void add_to(T* sums) const
     {
         if constexpr (is_complex<T>) {
-            fused(swapped(crossed_), crossed_sign_, fused(straight_, straight_sign_, load_run(sums)))
-                .store(sums);
+            (straight_ + swapped(crossed_) + load_run(sums)).store(sums);
         } else {
             (straight_ + load_run(sums)).store(sums);
         }
@@ -176,8 +177,6 @@ public:
 
 private:
     Run<T> factors_[G * parts<T>];
-    Run<T> straight_sign_;
-    Run<T> crossed_sign_;
     Run<T> straight_ = Run<T>::filled(0); ///< The columns times the real parts of x.
     Run<T> crossed_ = Run<T>::filled(0);  ///< The columns times its imaginary parts.
 };
