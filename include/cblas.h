@@ -74,11 +74,11 @@ void cblas_daxpy(CBLAS_INT n, double alpha, const double* x, CBLAS_INT incx, dou
 void cblas_caxpy(CBLAS_INT n, const void* alpha, const void* x, CBLAS_INT incx, void* y, CBLAS_INT incy);
 void cblas_zaxpy(CBLAS_INT n, const void* alpha, const void* x, CBLAS_INT incx, void* y, CBLAS_INT incy);
 
-/** The sum of x[i] y[i]. dsdot and sdsdot accumulate in double precision, and sdsdot starts from alpha. */
+/** The sum of x[i] y[i]. dsdot and sdsdot accumulate in double precision, and sdsdot adds `start`. */
 float cblas_sdot(CBLAS_INT n, const float* x, CBLAS_INT incx, const float* y, CBLAS_INT incy);
 double cblas_ddot(CBLAS_INT n, const double* x, CBLAS_INT incx, const double* y, CBLAS_INT incy);
 double cblas_dsdot(CBLAS_INT n, const float* x, CBLAS_INT incx, const float* y, CBLAS_INT incy);
-float cblas_sdsdot(CBLAS_INT n, float alpha, const float* x, CBLAS_INT incx, const float* y, CBLAS_INT incy);
+float cblas_sdsdot(CBLAS_INT n, float start, const float* x, CBLAS_INT incx, const float* y, CBLAS_INT incy);
 void cblas_cdotu_sub(CBLAS_INT n, const void* x, CBLAS_INT incx, const void* y, CBLAS_INT incy, void* dot);
 void cblas_zdotu_sub(CBLAS_INT n, const void* x, CBLAS_INT incx, const void* y, CBLAS_INT incy, void* dot);
 

@@ -31,6 +31,8 @@ struct ComplexResult {
     R re;
     R im;
 };
+template struct ComplexResult<float>;
+template struct ComplexResult<double>;
 
 /// What `routine` stores as a T, returned in one piece.
 template <class Result, class T>

@@ -21,11 +21,13 @@ void lascl(Real<T> from, Real<T> to, const Band<T>& A)
         return;
     }
     // The first test of each loop saves ordinary numbers a slow subnormal product.
-    for (; std::abs(from) > 1 && !std::isinf(from) && std::abs(from) * small > std::abs(to); from *= small) {
+    while (std::abs(from) > 1 && !std::isinf(from) && std::abs(from) * small > std::abs(to)) {
         scale(small);
+        from *= small;
     }
-    for (; std::abs(to) > 1 && !std::isinf(to) && std::abs(to) * small > std::abs(from); to *= small) {
+    while (std::abs(to) > 1 && !std::isinf(to) && std::abs(to) * small > std::abs(from)) {
         scale(1 / small);
+        to *= small;
     }
     scale(to / from);
 }

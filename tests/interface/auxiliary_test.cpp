@@ -101,7 +101,7 @@ TEST(Auxiliary, LasrSpreadsNoNaNThroughTheIdentity)
         const Operand a = trial.place(A, Role::Update);
         trial.call("?lasr", any_letter(trial, "LR"), any_letter(trial, "VTB"), any_letter(trial, "FB"), n, n,
                    reals(trial, Dense(n - 1, 1, {}, 1)), reals(trial, Dense(n - 1, 1)), a, a.stride());
-        trial.expect(a, [&] { return A; });
+        trial.compare(trial.result(a), A);
     });
 }
 

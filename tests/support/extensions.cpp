@@ -209,7 +209,8 @@ struct Stack {
         : row_major(trial.interface() == Interface::RowMajor), rows(transposed ? n : m),
           columns(transposed ? m : n),
           all(trial.matrix(row_major ? count * rows : rows, row_major ? columns : count * columns)),
-          operand(trial.place(all, Role::Update)), stride(operand.stride() * (row_major ? rows : columns))
+          operand(trial.place(all, Role::Update)),
+          stride(count > 1 ? operand.stride() * (row_major ? rows : columns) : 0)
     {
     }
 

@@ -15,7 +15,7 @@ void lacpy(Trial& trial, const std::string& name, Shape shape)
     const Operand a = trial.place(A, Role::Input);
     const Operand b = trial.place(A, Role::Output);
     trial.call(name, uplo, shape.m, shape.n, a, a.stride(), b, b.stride());
-    trial.expect(b, [&] { return A; });
+    trial.expect(b, [&] { return a.values(); });
 }
 
 void laset(Trial& trial, const std::string& name, Shape shape)
