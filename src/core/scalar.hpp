@@ -8,6 +8,7 @@
 #include <limits>
 #include <type_traits>
 
+#define MORSE_UNROLL _Pragma("GCC unroll 32")
 #define MORSE_INLINE inline __attribute__((always_inline))
 
 namespace morse {
@@ -35,7 +36,7 @@ template <class T>
 inline constexpr char precision_letter = "sdcz"[(is_complex<T> ? 2 : 0) + (sizeof(Real<T>) == 8 ? 1 : 0)];
 
 template <class T>
-T conjugate(T x)
+MORSE_INLINE T conjugate(T x)
 {
     if constexpr (is_complex<T>) {
         return {x.real(), -x.imag()};
@@ -45,14 +46,14 @@ T conjugate(T x)
 }
 
 template <class T>
-T conjugate_if(bool condition, T x)
+MORSE_INLINE T conjugate_if(bool condition, T x)
 {
     return condition ? conjugate(x) : x;
 }
 
 /// |re| + |im|, the magnitude by which BLAS and LAPACK choose pivots.
 template <class T>
-Real<T> abs1(T x)
+MORSE_INLINE Real<T> abs1(T x)
 {
     if constexpr (is_complex<T>) {
         return std::abs(x.real()) + std::abs(x.imag());
@@ -63,7 +64,7 @@ Real<T> abs1(T x)
 
 /// x / y, with no overflow or underflow unless the quotient itself has one.
 template <class T>
-T divide(T x, T y)
+MORSE_INLINE T divide(T x, T y)
 {
     if constexpr (is_complex<T>) {
         if (y.imag() == 0) {
@@ -84,7 +85,7 @@ T divide(T x, T y)
 
 /// 1 / x, sooner than divide() when the squares of x's parts are in range.
 template <class T>
-T reciprocal(T x)
+MORSE_INLINE T reciprocal(T x)
 {
     if constexpr (is_complex<T>) {
         constexpr auto limit = static_cast<Real<T>>(sizeof(Real<T>) == 4 ? 0x1p50 : 0x1p450);
@@ -99,7 +100,7 @@ T reciprocal(T x)
 
 /// Whether multiplying by 1 / x is as good as dividing by x: both are normal numbers.
 template <class T>
-bool has_safe_reciprocal(T x)
+MORSE_INLINE bool has_safe_reciprocal(T x)
 {
     constexpr Real<T> smallest = 2 * std::numeric_limits<Real<T>>::min();
     const Real<T> size = std::max(std::abs(std::real(x)), std::abs(std::imag(x)));

@@ -10,7 +10,7 @@ enum class Isa : unsigned char { Scalar, Portable, Avx2, Avx512 };
 
 const char* isa_name(Isa isa);
 
-inline constexpr Index largest_tile_size = 1024;
+inline constexpr Index largest_tile_size = 768;
 
 struct Settings {
     Isa isa;            ///< The best that the processor runs, or MORSE_ISA if that is lower.

@@ -155,14 +155,19 @@ struct TriangularKernels {
 
 inline constexpr Index cholesky_leaf_order = 32;
 inline constexpr Index lu_leaf_width = 8;
+inline constexpr Index short_lu_width = 32;
 
-/// The ends of the recursions. Both return LAPACK's info.
+/// The ends of the recursions. Each Index returned is LAPACK's info.
 template <class T>
 struct FactorKernels {
     /// The lower triangle of A, of at most cholesky_leaf_order.
     Index (*cholesky)(const Matrix<T>& A);
     /// A column-major panel of at most lu_leaf_width columns, and at least as many rows.
     Index (*lu)(const Matrix<T>& A, std::int32_t* ipiv);
+    Index short_lu_height;
+    /// As lu, for up to short_lu_width columns of up to short_lu_height rows. It returns false, leaving A as
+    /// it was, at a pivot that needs care.
+    bool (*short_lu)(const Matrix<T>& A, std::int32_t* ipiv);
 };
 
 } // namespace morse::kernels

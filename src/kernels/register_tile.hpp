@@ -46,6 +46,44 @@ MORSE_INLINE void accumulate_in_place(V a, V b, V& sum)
 #endif
 }
 
+template <class T>
+MORSE_INLINE Vec<T>& part_of(Pack<T>& x, [[maybe_unused]] int part)
+{
+    if constexpr (is_complex<T>) {
+        return part == 0 ? x.re : x.im;
+    } else {
+        return x.re;
+    }
+}
+
+template <class T>
+MORSE_INLINE void transpose_packs(Pack<T> (&packs)[lanes<T>])
+{
+    Vec<T> square[lanes<T>];
+    MORSE_UNROLL
+    for (int part = 0; part < parts<T>; ++part) {
+        MORSE_UNROLL
+        for (int i = 0; i < lanes<T>; ++i) {
+            square[i] = part_of(packs[i], part);
+        }
+        transpose<Real<T>>(square);
+        MORSE_UNROLL
+        for (int i = 0; i < lanes<T>; ++i) {
+            part_of(packs[i], part) = square[i];
+        }
+    }
+}
+
+template <class T>
+MORSE_INLINE Pack<T> choose(hn::Mask<Tag<T>> which, Pack<T> yes, Pack<T> no)
+{
+    MORSE_UNROLL
+    for (int part = 0; part < parts<T>; ++part) {
+        part_of(no, part) = hn::IfThenElse(which, part_of(yes, part), part_of(no, part));
+    }
+    return no;
+}
+
 /// A pack from a sliver of `width`.
 template <class T>
 MORSE_INLINE Pack<T> load_split(const Real<T>* p, Index width = tile_rows<T>)

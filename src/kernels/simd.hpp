@@ -12,8 +12,6 @@
 
 #include <hwy/highway.h>
 
-#define MORSE_UNROLL _Pragma("GCC unroll 32")
-
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
 

@@ -2,26 +2,16 @@
 
 #include "blas/level3.hpp"
 #include "kernels/table.hpp"
+#include "lapack/tiny.hpp"
 
 namespace morse::lapack {
 namespace {
 
-/// About half of n, so that the leaves are whole.
-Index split(Index n, Index unit)
-{
-    return std::max(unit, (n / 2 + unit / 2) / unit * unit);
-}
-
-} // namespace
-
 template <class T>
-Index potrf(const Matrix<T>& A)
+__attribute__((noinline)) Index potrf_by_halves(const Matrix<T>& A)
 {
     const Index n = A.rows;
-    if (n <= kernels::cholesky_leaf_order) {
-        return kernels::table<T>().factor.cholesky(A);
-    }
-    const Index n1 = split(n, 8);
+    const Index n1 = left_half(n);
     const Index n2 = n - n1;
     const Matrix<T> A11 = A.block(0, 0, n1, n1);
     const Matrix<T> A21 = A.block(n1, 0, n2, n1);
@@ -37,17 +27,11 @@ Index potrf(const Matrix<T>& A)
 }
 
 template <class T>
-Index getrf(const Matrix<T>& A, Pivot* ipiv)
+__attribute__((noinline)) Index getrf_by_halves(const Matrix<T>& A, Pivot* ipiv)
 {
     const Index m = A.rows;
     const Index n = A.cols;
-    if (A.empty()) {
-        return 0;
-    }
-    if (n <= std::min(m, kernels::lu_leaf_width)) {
-        return kernels::table<T>().factor.lu(A, ipiv);
-    }
-    const Index n1 = m < n ? m : split(n, kernels::lu_leaf_width);
+    const Index n1 = m < n ? m : left_half(n);
     const Index n2 = n - n1;
     const Matrix<T> A12 = A.block(0, n1, n1, n2);
     const Matrix<T> A21 = A.block(n1, 0, m - n1, n1);
@@ -65,6 +49,40 @@ Index getrf(const Matrix<T>& A, Pivot* ipiv)
     }
     laswp(A.col_range(0, n1), n1, {ipiv + n1, right_pivots, 1}, Direction::Forward);
     return left_info != 0 || right_info == 0 ? left_info : n1 + right_info;
+}
+
+} // namespace
+
+template <class T>
+Index potrf(const Matrix<T>& A)
+{
+    if (A.rows > kernels::cholesky_leaf_order) {
+        return potrf_by_halves(A);
+    }
+    if (A.rows > tiny::largest_cholesky<T>) {
+        return kernels::table<T>().factor.cholesky(A);
+    }
+    return A.empty() ? 0 : tiny::with_constant<tiny::largest_cholesky<T>>(A.rows, [&]<int N>() {
+        return tiny::potrf<N>(A);
+    });
+}
+
+template <class T>
+Index getrf(const Matrix<T>& A, Pivot* ipiv)
+{
+    const Index m = A.rows;
+    const Index n = A.cols;
+    const auto in_registers = [&]<int N>() { return tiny::getrf<N>(A.data, A.col_stride, ipiv); };
+    if (A.empty() ||
+        (m == n && n <= tiny::largest_lu && tiny::with_constant<tiny::largest_lu>(n, in_registers))) {
+        return 0;
+    }
+    const auto& leaves = kernels::table<T>().factor;
+    if (n <= std::min(m, kernels::short_lu_width) && m <= leaves.short_lu_height &&
+        leaves.short_lu(A, ipiv)) {
+        return 0;
+    }
+    return n <= std::min(m, kernels::lu_leaf_width) ? leaves.lu(A, ipiv) : getrf_by_halves(A, ipiv);
 }
 
 MORSE_FOR_ALL_SCALARS(potrf);

@@ -5,6 +5,12 @@
 
 namespace morse::lapack {
 
+/// Where the recursions cut n columns: about halfway, so that the leaves are whole.
+constexpr Index left_half(Index n)
+{
+    return std::max<Index>(8, (n / 2 + 4) / 8 * 8);
+}
+
 /// As tile::potrf.
 template <class T>
 Index potrf(const Matrix<T>& A);

@@ -61,6 +61,10 @@ void laswp(const Matrix<T>& A, Index first, const Vector<const Pivot>& pivots, D
     if (pivots.size == 0) {
         return;
     }
+    if (A.cols == 1 && direction == Direction::Forward) {
+        swap_rows<1, false>(A.data, A.row_stride, 0, first, pivots.data, pivots.size, pivots.stride, 1);
+        return;
+    }
     const int threads = runtime::threads_for(static_cast<double>(pivots.size * A.cols) / 2);
     runtime::parallel_for(threads, threads, [&](Index piece) {
         swap_columns(A,

@@ -3,39 +3,11 @@
 
 #include <atomic>
 
-#include "lapack/factor.hpp"
-#include "tile/panel_ring.hpp"
+#include "tile/lu_panel.hpp"
 
 namespace morse::tile {
 
 namespace lu {
-
-using lapack::Pivot;
-
-/// Pivots count rows from the top of the whole matrix, and A starts at row `top` of it.
-template <class T>
-void swap_rows(const Matrix<T>& A, Index top, const Matrix<const Pivot>& ipiv)
-{
-    lapack::laswp(A.row_range(-top, top + A.rows), top, ipiv.col(0), lapack::Direction::Forward);
-}
-
-struct FactorPanel {
-    static constexpr const char* name = "getrf";
-    std::atomic<Index>* info;
-    Index top;
-
-    template <class T>
-    void operator()(const Matrix<T>& A, const Matrix<Pivot>& ipiv, const Matrix<T>& L) const
-    {
-        if (const Index zero_pivot = lapack::getrf(A, ipiv.data); zero_pivot != 0 && *info == 0) {
-            *info = top + zero_pivot;
-        }
-        for (Index i = 0; i < ipiv.rows; ++i) {
-            ipiv(i, 0) += static_cast<Pivot>(top);
-        }
-        copy_lower(A, L);
-    }
-};
 
 struct PackPanel {
     static constexpr const char* name = "pack";
@@ -57,7 +29,7 @@ struct SolveRow {
                     const Matrix<T>& packed) const
     {
         const Index n = ipiv.rows;
-        swap_rows(A, top, ipiv);
+        swap_rows(A, top, top, ipiv);
         solve_and_pack(Diag::Unit, L.block(0, 0, n, n).transposed(), A.row_range(0, n).transposed(),
                        packed.data, L.rows);
     }
@@ -81,7 +53,7 @@ struct SwapRows {
     template <class T>
     void operator()(const Matrix<const Pivot>& ipiv, const Matrix<T>& A) const
     {
-        swap_rows(A, top, ipiv);
+        swap_rows(A, top, top, ipiv);
     }
 };
 
@@ -99,8 +71,7 @@ void submit_getrf(runtime::Executor& executor, const TileMatrix<T>& A, const Til
     for (Index k = 0; k < steps; ++k) {
         const Rows active{k, A.mt()};
         const Index top = k * A.nb();
-        executor.submit(Priority::Urgent, FactorPanel{&info, top}, update(A(active, k)),
-                        overwrite(ipiv(k, 0)), overwrite(L.diagonal(k)));
+        Panel<T>{executor, A, k, ipiv(k, 0), L.diagonal(k), info}.submit();
         if (k + 1 < A.nt()) {
             A.for_each_band(k + 1, [&](Rows i) {
                 executor.submit(Priority::Urgent, PackPanel{}, read(A(i, k)), overwrite(L.panel(i, k)));

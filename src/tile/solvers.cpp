@@ -8,6 +8,7 @@
 #include "core/settings.hpp"
 #include "core/verbose.hpp"
 #include "kernels/table.hpp"
+#include "lapack/tiny.hpp"
 #include "runtime/openmp_executor.hpp"
 #include "runtime/threads.hpp"
 #include "tile/cholesky.hpp"
@@ -90,7 +91,7 @@ void log_recursive(const char* routine, const Matrix<T>& A)
 }
 
 template <class T>
-std::optional<Index> potrf_by_tiles(const Matrix<T>& A, Index nb)
+__attribute__((noinline)) std::optional<Index> potrf_by_tiles(const Matrix<T>& A, Index nb)
 {
     const auto n = static_cast<double>(A.rows);
     Factorization<T> job("potrf", A, nb, n * n * n / 6);
@@ -103,7 +104,8 @@ std::optional<Index> potrf_by_tiles(const Matrix<T>& A, Index nb)
 }
 
 template <class T>
-std::optional<Index> getrf_by_tiles(const Matrix<T>& A, lapack::Pivot* ipiv, Index nb)
+__attribute__((noinline)) std::optional<Index> getrf_by_tiles(const Matrix<T>& A, lapack::Pivot* ipiv,
+                                                              Index nb)
 {
     const Index order = std::min(A.rows, A.cols);
     Factorization<T> job("getrf", A, nb,
@@ -121,6 +123,20 @@ std::optional<Index> getrf_by_tiles(const Matrix<T>& A, lapack::Pivot* ipiv, Ind
     return job.run(
         [&](auto& executor, auto& info) { submit_getrf(executor, job.tiles(), pivots, L, U, info); }, L, U,
         pivots);
+}
+
+/// Solves L U X = B, where `diag` is L's.
+template <class T>
+void solve_by_factors(const ConstMatrix<T>& L, Diag diag, const ConstMatrix<T>& U, const Matrix<T>& B)
+{
+    namespace tiny = lapack::tiny;
+    if (B.cols == 1 && B.rows > 0 && B.rows <= tiny::largest_solve) {
+        tiny::with_constant<tiny::largest_solve>(
+            B.rows, [&]<int N>() { tiny::solve<N>(L, diag, U, B.data, B.row_stride); });
+        return;
+    }
+    blas::trsm(Uplo::Lower, diag, T(1), L, B);
+    blas::trsm(Uplo::Upper, Diag::NonUnit, T(1), U, B);
 }
 
 } // namespace
@@ -150,8 +166,7 @@ Index getrf(const Matrix<T>& A, lapack::Pivot* ipiv)
 template <class T>
 void potrs(const ConstMatrix<T>& L, const Matrix<T>& B)
 {
-    blas::trsm(Uplo::Lower, Diag::NonUnit, T(1), L, B);
-    blas::trsm(Uplo::Upper, Diag::NonUnit, T(1), L.adjoint(), B);
+    solve_by_factors(L, Diag::NonUnit, L.adjoint(), B);
 }
 
 template <class T>
@@ -160,8 +175,7 @@ void getrs(Op op, const ConstMatrix<T>& LU, const lapack::Pivot* ipiv, const Mat
     const Vector<const lapack::Pivot> pivots{ipiv, LU.rows, 1};
     if (op == Op::None) {
         lapack::laswp(B, 0, pivots, lapack::Direction::Forward);
-        blas::trsm(Uplo::Lower, Diag::Unit, T(1), LU, B);
-        blas::trsm(Uplo::Upper, Diag::NonUnit, T(1), LU, B);
+        solve_by_factors(LU, Diag::Unit, LU, B);
     } else {
         const Matrix<const T> UL = op == Op::Transpose ? LU.transposed() : LU.adjoint();
         blas::trsm(Uplo::Lower, Diag::NonUnit, T(1), UL, B);

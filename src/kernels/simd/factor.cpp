@@ -1,244 +1,42 @@
 // The leaves of the recursive Cholesky and LU factorizations.
+#include <array>
+#include <bit>
+#include <numeric>
 #include <utility>
 
 #include "core/scratch.hpp"
 #include "kernels/simd/fill.hpp"
 
-#include "kernels/register_tile.hpp"
+#include "kernels/cholesky_leaf.hpp"
+#include "kernels/lu_short_leaf.hpp"
+#include "kernels/lu_tall_leaf.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
 namespace {
 
-/// An aligned copy of a lower triangle, as one sliver, with zeros above the diagonal.
-template <class T>
-class LowerTriangle {
-public:
-    explicit LowerTriangle(const Matrix<T>& A) : n_(A.rows)
-    {
-        for (Index j = 0; j < n_; ++j) {
-            for (Index i = pack_of(j); i < n_; i += lanes<T>) {
-                set(i, j, A.row_stride == 1 ? load(&A(i, j), Part<T>(j - i, n_ - i)) : zero<T>());
-            }
-        }
-        for (Index i = 0; A.row_stride != 1 && i < n_; ++i) {
-            for (Index j = 0; j <= i; ++j) {
-                *at(i, j) = std::real(A(i, j));
-                if constexpr (is_complex<T>) {
-                    at(i, j)[width] = A(i, j).imag();
-                }
-            }
-        }
-    }
-
-    /// Right-looking, so that the updates hide behind each column's square root and division.
-    Index factor(Real<T>* diagonal)
-    {
-        for (Index j = 0; j < n_; ++j) {
-            diagonal[j] = *at(j, j);
-            if (!std::isgreater(diagonal[j], Real<T>(0))) {
-                return j + 1;
-            }
-            diagonal[j] = std::sqrt(diagonal[j]);
-            const Vec<T> reciprocal = hn::Set(Tag<T>(), 1 / diagonal[j]);
-            for (Index i = pack_of(j + 1); i < n_; i += lanes<T>) {
-                const Pack<T> below = mul_real(without_first(get(i, j), j + 1 - i), reciprocal);
-                set(i, j, below);
-                const Index end = std::min(n_, i + lanes<T>);
-                for (Index l = j + 1; l < end; ++l) {
-                    set(i, l, mul_sub<true>(below, splat_split<T>(at(l, j), width), get(i, l)));
-                }
-            }
-        }
-        return 0;
-    }
-
-    void copy_to(const Matrix<T>& A)
-    {
-        for (Index j = 0; A.row_stride == 1 && j < n_; ++j) {
-            for (Index i = pack_of(j); i < n_; i += lanes<T>) {
-                store(get(i, j), &A(i, j), Part<T>(j - i, n_ - i));
-            }
-        }
-        for (Index i = 0; A.row_stride != 1 && i < n_; ++i) {
-            for (Index j = 0; j <= i; ++j) {
-                if constexpr (is_complex<T>) {
-                    A(i, j) = {*at(i, j), at(i, j)[width]};
-                } else {
-                    A(i, j) = *at(i, j);
-                }
-            }
-        }
-    }
-
-private:
-    static constexpr Index width = cholesky_leaf_order;
-
-    static MORSE_INLINE Index pack_of(Index i) { return i / lanes<T> * lanes<T>; }
-
-    /// Lanes above the diagonal would otherwise grow, and might overflow.
-    static MORSE_INLINE Pack<T> without_first(Pack<T> x, Index count)
-    {
-        const auto dropped = hn::FirstN(Tag<T>(), static_cast<std::size_t>(count > 0 ? count : 0));
-        x.re = hn::IfThenZeroElse(dropped, x.re);
-        if constexpr (is_complex<T>) {
-            x.im = hn::IfThenZeroElse(dropped, x.im);
-        }
-        return x;
-    }
-
-    MORSE_INLINE Real<T>* at(Index i, Index j)
-    {
-        return reinterpret_cast<Real<T>*>(buffer_.data() + j * width) + i;
-    }
-    MORSE_INLINE Pack<T> get(Index i, Index j) { return load_split<T>(at(i, j), width); }
-    MORSE_INLINE void set(Index i, Index j, Pack<T> x) { store_split(x, at(i, j), width); }
-
-    StackBuffer<T, width * width> buffer_;
-    Index n_;
-};
-
-template <class T>
-Index cholesky(const Matrix<T>& A)
-{
-    Real<T> diagonal[cholesky_leaf_order];
-    LowerTriangle<T> L(A);
-    const Index info = L.factor(diagonal);
-    L.copy_to(A);
-    for (Index j = 0; j < (info == 0 ? A.rows : info); ++j) {
-        A(j, j) = diagonal[j];
-    }
-    return info;
-}
-
-/// One pass over a pack of rows for column J: scales the previous column, which becomes part of L, subtracts
-/// the earlier columns, and returns the magnitudes.
-template <int J, class T, class Lanes>
-MORSE_INLINE Vec<T> eliminate(T* a, Index lda, Pack<T> reciprocal, const Pack<T>* u, const Lanes& which)
-{
-    Pack<T> x = load(a + J * lda, which);
-    if constexpr (J > 0) {
-        MORSE_UNROLL
-        for (int p = 0; p < J - 1; ++p) {
-            x = mul_sub(load(a + p * lda, which), u[p], x);
-        }
-        const Pack<T> previous = mul(load(a + (J - 1) * lda, which), reciprocal);
-        x = mul_sub(previous, u[J - 1], x);
-        store(previous, a + (J - 1) * lda, which);
-        store(x, a + J * lda, which);
-    }
-    return magnitude(x);
-}
-
-/// The first element of that magnitude, or 0 if there is none, which takes a NaN.
-template <class T>
-MORSE_INLINE Index find_magnitude(const T* x, Index count, Vec<T> wanted)
-{
-    Index i = 0;
-    for (; i + lanes<T> < count; i += lanes<T>) {
-        const auto found = hn::Eq(magnitude(load(x + i)), wanted);
-        if (!hn::AllFalse(Tag<T>(), found)) {
-            return i + hn::FindFirstTrue(Tag<T>(), found);
-        }
-    }
-    const Index lane =
-        hn::FindFirstTrue(Tag<T>(), hn::Eq(magnitude(load(x + i, Part<T>(count - i))), wanted));
-    return lane >= 0 && i + lane < count ? i + lane : 0;
-}
-
-/// Left-looking, so that each column costs one pass over the panel and two stores.
-template <class T>
-class Panel {
-public:
-    Panel(const Matrix<T>& A, std::int32_t* ipiv) : A_(A), ipiv_(ipiv) {}
-
-    template <int J = 0>
-    MORSE_INLINE Index factor()
-    {
-        if constexpr (J < lu_leaf_width) {
-            if (J < A_.cols) {
-                pivot(J, J + update<J>());
-                return factor<J + 1>();
-            }
-        }
-        scale_last_column();
-        return info_;
-    }
-
-private:
-    /// Brings column J up to date, and returns where its pivot is, counting from the diagonal.
-    template <int J>
-    MORSE_INLINE Index update()
-    {
-        const Index lda = A_.col_stride;
-        T above[J + 1];
-        Pack<T> u[J + 1];
-        MORSE_UNROLL
-        for (int i = 0; i < J; ++i) {
-            above[i] = A_.data[i + J * lda];
-            MORSE_UNROLL
-            for (int p = 0; p < i; ++p) {
-                above[i] -= A_.data[i + p * lda] * above[p];
-            }
-            A_.data[i + J * lda] = above[i];
-            u[i] = splat(above[i]);
-        }
-        const Pack<T> reciprocal = splat(reciprocal_);
-        T* a = A_.data + J;
-        const Index rows = A_.rows - J;
-        Vec<T> largest = hn::Zero(Tag<T>());
-        Index i = 0;
-        for (; i + lanes<T> < rows; i += lanes<T>) {
-            largest = hn::Max(eliminate<J>(a + i, lda, reciprocal, u, Whole{}), largest);
-        }
-        largest = hn::Max(eliminate<J>(a + i, lda, reciprocal, u, Part<T>(rows - i)), largest);
-        return find_magnitude(a + J * lda, rows, hn::MaxOfLanes(Tag<T>(), largest));
-    }
-
-    void pivot(Index j, Index row)
-    {
-        ipiv_[j] = static_cast<std::int32_t>(row + 1);
-        const T value = A_(row, j);
-        for (Index p = 0; p < A_.cols; ++p) {
-            std::swap(A_(j, p), A_(row, p));
-        }
-        if (has_safe_reciprocal(value)) {
-            reciprocal_ = morse::reciprocal(value);
-            return;
-        }
-        reciprocal_ = 1;
-        if (value != T(0)) {
-            for (Index i = j + 1; i < A_.rows; ++i) {
-                A_(i, j) = divide(A_(i, j), value);
-            }
-        } else if (info_ == 0) {
-            info_ = j + 1;
-        }
-    }
-
-    void scale_last_column()
-    {
-        const Pack<T> reciprocal = splat(reciprocal_);
-        T* a = &A_(0, A_.cols - 1);
-        const Index rows = A_.rows;
-        Index i = A_.cols;
-        for (; i + lanes<T> <= rows; i += lanes<T>) {
-            store(mul(load(a + i), reciprocal), a + i);
-        }
-        const Part<T> tail(rows - i);
-        store(mul(load(a + i, tail), reciprocal), a + i, tail);
-    }
-
-    const Matrix<T> A_;
-    std::int32_t* ipiv_;
-    T reciprocal_ = 1; ///< Of the latest pivot, whose column the next pass scales.
-    Index info_ = 0;
-};
+constexpr int short_packs = 4;
 
 template <class T>
 Index lu(const Matrix<T>& A, std::int32_t* ipiv)
 {
-    return Panel<T>(A, ipiv).factor();
+    return TallPanel<T>(A, ipiv).factor();
+}
+
+template <class T, int Packs = 1>
+HWY_NOINLINE bool short_lu(const Matrix<T>& A, std::int32_t* ipiv)
+{
+    if constexpr (Packs < short_packs) {
+        if (A.rows > Packs * lanes<T>) {
+            return short_lu<T, Packs + 1>(A, ipiv);
+        }
+    }
+    ShortPanel<T, Packs> panel(A, ipiv);
+    if (!panel.factor()) {
+        return false;
+    }
+    panel.copy_to(A);
+    return true;
 }
 
 } // namespace
@@ -250,7 +48,7 @@ namespace morse::kernels::MORSE_TARGET {
 template <class T>
 void fill(FactorKernels<T>& kernels)
 {
-    kernels = {cholesky<T>, lu<T>};
+    kernels = {cholesky<T>, lu<T>, short_packs * lanes<T>, short_lu<T>};
 }
 
 template void fill(FactorKernels<float>&);

@@ -13,34 +13,6 @@ MORSE_INLINE Pack<T> conjugated_if(bool condition, Pack<T> x)
     return is_complex<T> && condition ? conjugated(x) : x;
 }
 
-template <class T>
-MORSE_INLINE Vec<T>& part_of(Pack<T>& x, [[maybe_unused]] int part)
-{
-    if constexpr (is_complex<T>) {
-        return part == 0 ? x.re : x.im;
-    } else {
-        return x.re;
-    }
-}
-
-template <class T>
-MORSE_INLINE void transpose_packs(Pack<T> (&packs)[lanes<T>])
-{
-    Vec<T> square[lanes<T>];
-    MORSE_UNROLL
-    for (int part = 0; part < parts<T>; ++part) {
-        MORSE_UNROLL
-        for (int i = 0; i < lanes<T>; ++i) {
-            square[i] = part_of(packs[i], part);
-        }
-        transpose<Real<T>>(square);
-        MORSE_UNROLL
-        for (int i = 0; i < lanes<T>; ++i) {
-            part_of(packs[i], part) = square[i];
-        }
-    }
-}
-
 /// One pack, in the direction that the matrix's constness gives.
 template <class T, class Lanes>
 MORSE_INLINE void move_pack(const T* a, Real<T>* packed, Index width, bool conj, const Lanes& which)
