@@ -94,6 +94,30 @@ MORSE_INLINE void load_column(const T* a, const Part<T>& last, Pack<T> (&column)
     column[Packs - 1] = load(a + (Packs - 1) * lanes<T>, last);
 }
 
+/// Takes steps four at a time, until fewer are `left`, and fetches the next tile one column at a time between
+/// them: all at once would crowd out the loads of A.
+template <class T, int Packs, int Cols, class Step>
+MORSE_INLINE void run_prefetching(const Step& step, Index& left, const T* next_tile, Index ldc,
+                                  const Prefetch<T>& upcoming, Index tile, const char*& packed)
+{
+    const Index pace = upcoming.pace;
+    const Index quads_per_column = left / (4 * Cols);
+    for (int j = Cols - 1; j >= 0; --j, next_tile += ldc) {
+        prefetch_column<T, Packs>(next_tile);
+        if (upcoming.source != nullptr) {
+            prefetch_column<T, Packs>(upcoming.source + tile * tile_rows<T> + j * upcoming.source_stride);
+        }
+        for (Index quads = j > 0 ? quads_per_column : left / 4; quads > 0;
+             --quads, left -= 4, packed += pace) {
+            __builtin_prefetch(packed, 0, 2);
+            MORSE_UNROLL
+            for (int repeat = 0; repeat < 4; ++repeat) {
+                step();
+            }
+        }
+    }
+}
+
 /// `count` tiles, one below another, of `rows` rows each.
 template <class T>
 struct TileColumn {
@@ -146,24 +170,7 @@ void multiply_tiles(const BlockProduct<T>& product, const TileColumn<T>& tiles)
         Index left = product.depth;
         if constexpr (is_main_kernel) {
             const T* next_tile = i + 1 < tiles.count ? C + tile_rows<T> : tiles.C + Cols * product.ldc;
-            // One column of the next tile at a time: all at once would crowd out the loads of A.
-            const Index pace = tiles.upcoming.pace;
-            const Index quads_per_column = left / (4 * Cols);
-            for (int j = Cols - 1; j >= 0; --j, next_tile += product.ldc) {
-                prefetch_column<T, Packs>(next_tile);
-                if (tiles.upcoming.source != nullptr) {
-                    prefetch_column<T, Packs>(tiles.upcoming.source + i * tile_rows<T> +
-                                              j * tiles.upcoming.source_stride);
-                }
-                for (Index quads = j > 0 ? quads_per_column : left / 4; quads > 0;
-                     --quads, left -= 4, upcoming += pace) {
-                    __builtin_prefetch(upcoming, 0, 2);
-                    MORSE_UNROLL
-                    for (int repeat = 0; repeat < 4; ++repeat) {
-                        step();
-                    }
-                }
-            }
+            run_prefetching<T, Packs, Cols>(step, left, next_tile, product.ldc, tiles.upcoming, i, upcoming);
         }
         for (; left > 0; --left) {
             step();

@@ -85,7 +85,7 @@ template <class T>
 void submit_potrf(runtime::Executor& executor, const TileMatrix<T>& A, const PanelRing<T>& L,
                   std::atomic<Index>& info)
 {
-    using namespace cholesky;
+    using cholesky::Step, cholesky::FactorDiagonal, cholesky::SolvePanel, cholesky::Update;
     using runtime::Priority;
     for (Index k = 0; k < A.nt(); ++k) {
         const Step step{&info, k * A.nb(), A.nb()};

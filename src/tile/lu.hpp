@@ -65,7 +65,7 @@ template <class T>
 void submit_getrf(runtime::Executor& executor, const TileMatrix<T>& A, const TileMatrix<lapack::Pivot>& ipiv,
                   const PanelRing<T>& L, const TileMatrix<T>& U, std::atomic<Index>& info)
 {
-    using namespace lu;
+    using lu::Panel, lu::PackPanel, lu::SolveRow, lu::Update, lu::SwapRows;
     using runtime::Priority;
     const Index steps = ipiv.mt();
     for (Index k = 0; k < steps; ++k) {
