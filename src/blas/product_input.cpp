@@ -74,12 +74,17 @@ void pack(const ProductInput<T>& input, const kernels::Slivers<T>& packed)
     }
     const Index rows = input.matrix.rows;
     const Index depth = input.matrix.cols;
-    const Index diagonal = input.stored.diagonal;
+    // Whole slivers above the diagonal and below it go in one piece. Between them, a vector of rows at a
+    // time.
+    const Index first = std::clamp<Index>(input.stored.diagonal, 0, rows) / packed.width * packed.width;
+    const Index end =
+        std::min(rows, round_up(std::max<Index>(input.stored.diagonal + depth, 0), packed.width));
+    const Index vector = kernels::table<T>().product.right_width;
     for (Index i = 0, count = 0; i < rows; i += count) {
-        const Index rows_above_diagonal = (diagonal - i) / packed.width * packed.width;
-        count =
-            std::min(rows - i, i >= diagonal + depth ? rows : std::max(rows_above_diagonal, packed.width));
-        pack_symmetric_rows(input.block(i, 0, count, depth), packed.from(i));
+        count = i < first ? first : std::min(rows - i, i < end ? vector : rows);
+        kernels::Slivers<T> part = packed.from(i - i % packed.width);
+        part.data += i % packed.width;
+        pack_symmetric_rows(input.block(i, 0, count, depth), part);
     }
 }
 

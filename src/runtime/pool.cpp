@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <ctime>
 #include <pthread.h>
 #include <semaphore.h>
 #include <unistd.h>
@@ -25,9 +26,12 @@ struct Region {
     bool ran;
 };
 
-/// A thread of ours that starts regions for callers that cannot.
+/// A thread of ours that starts regions for callers that cannot. It leaves when it has had none for a second,
+/// since a process whose own threads have all ended would otherwise live on.
 struct Deputy {
-    bool exists;
+    enum class State : unsigned char { Absent, Idle, Claimed };
+
+    std::atomic<State> state;
     sem_t start;
     sem_t finish;
     Region* region;
@@ -88,6 +92,18 @@ bool has_memory_for_team(int threads)
     return granted;
 }
 
+/// A pool ends with the thread that leads it.
+void count_new_pool()
+{
+    static pthread_key_t key;
+    static bool has_key = false;
+    has_key = has_key || pthread_key_create(&key, [](void* /*unused*/) { --pool_count; }) == 0;
+    ++pool_count;
+    if (has_key) {
+        pthread_setspecific(key, &pool_count);
+    }
+}
+
 void lead(Region& region)
 {
     // A smaller team than last time would end the spare threads, only to create them again.
@@ -97,7 +113,9 @@ void lead(Region& region)
     }
     region.ran = size > 1 && has_memory_for_team(size);
     if (region.ran) {
-        pool_count += pool_size == 1 ? 1 : 0;
+        if (pool_size == 1) {
+            count_new_pool();
+        }
         pool_size = size;
         openmp()->parallel(region.body, region.data, static_cast<unsigned>(size), 0);
     }
@@ -106,23 +124,31 @@ void lead(Region& region)
 void* serve(void* /*unused*/)
 {
     for (;;) {
-        wait_on(deputy.start);
-        lead(*deputy.region);
-        sem_post(&deputy.finish);
+        timespec deadline{};
+        clock_gettime(CLOCK_REALTIME, &deadline);
+        ++deadline.tv_sec;
+        auto idle = Deputy::State::Idle;
+        if (sem_timedwait(&deputy.start, &deadline) == 0) {
+            lead(*deputy.region);
+            deputy.state = Deputy::State::Idle;
+            sem_post(&deputy.finish);
+        } else if (deputy.state.compare_exchange_strong(idle, Deputy::State::Absent)) {
+            return nullptr;
+        }
     }
 }
 
 void delegate(Region& region)
 {
-    if (!deputy.exists) {
+    if (deputy.state.exchange(Deputy::State::Claimed) == Deputy::State::Absent) {
         sem_init(&deputy.start, 0, 0);
         sem_init(&deputy.finish, 0, 0);
         pthread_t thread{};
         if (pthread_create(&thread, nullptr, serve, nullptr) != 0) {
+            deputy.state = Deputy::State::Absent;
             return;
         }
         pthread_detach(thread);
-        deputy.exists = true;
     }
     deputy.region = &region;
     sem_post(&deputy.start);
@@ -152,7 +178,7 @@ bool run_parallel_region(int threads, int limit, void (*body)(void*), void* data
 
 void forget_pools()
 {
-    deputy.exists = false;
+    deputy.state = Deputy::State::Absent;
     pool_count = 0;
     has_forked = true;
 }

@@ -45,6 +45,19 @@ TEST(Fork, ParentChildAndGrandchildWorkWithThreads)
     EXPECT_TRUE(computes_on_threads());
 }
 
+/// Otherwise a child that ends by leaving its last thread would never exit.
+TEST(Fork, TheChildsThreadsLeaveWhenIdleAndComeBack)
+{
+    ASSERT_TRUE(computes_on_threads());
+    EXPECT_TRUE(holds_in_child([] {
+        const bool computed = computes_on_threads();
+        while (thread_count() > 1) {
+            usleep(50000);
+        }
+        return computed && computes_on_threads();
+    }));
+}
+
 TEST(Fork, WhileAnotherThreadIsInACall)
 {
     std::atomic<bool> done = false;
