@@ -36,10 +36,8 @@ public:
     {
     }
 
-    void run() const
+    void run(int threads) const
     {
-        const int threads =
-            runtime::threads_for(streaming_time<T>(element_count(outline_) + 8 * outline_.cols));
         if (threads == 1) {
             compute({0, y_.size});
         } else if (!prefers_chunks(threads) || !share_chunks(threads)) {
@@ -155,9 +153,9 @@ template <class T>
 
 template <class T>
 [[gnu::noinline]] void multiply(const T& alpha, const Stored<const T>& A, const ConstVector<T>& x,
-                                const T& beta, const Vector<T>& y)
+                                const T& beta, const Vector<T>& y, int threads)
 {
-    VectorProduct<T>(alpha, A, x, beta, y).run();
+    VectorProduct<T>(alpha, A, x, beta, y).run(threads);
 }
 
 } // namespace detail
@@ -176,7 +174,7 @@ void gbmv(const T& alpha, const ConstBand<T>& A, const ConstVector<T>& x, const 
 
 #define MORSE_INSTANTIATE(T)                                                                                 \
     template void detail::multiply(const T&, const detail::Stored<const T>&, const ConstVector<T>&,          \
-                                   const T&, const Vector<T>&);                                              \
+                                   const T&, const Vector<T>&, int);                                         \
     template decltype(gemv<T>) gemv<T>;                                                                      \
     template decltype(gbmv<T>) gbmv<T>;
 MORSE_INSTANTIATE(float)

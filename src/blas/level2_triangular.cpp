@@ -11,6 +11,8 @@ using kernels::most_solved;
 /// The triangles on the diagonal are the serial part, so panels are narrow.
 constexpr Index panel_cols = 128;
 constexpr Index largest_small = 256;
+/// The least work of a panel, in nanoseconds, that is worth a thread.
+constexpr double least_share = 2500;
 
 template <class T>
 bool is_lower(const Stored<const T>& A)
@@ -31,7 +33,7 @@ void for_each_panel(Index n, bool forward, const Body& body)
 
 /// x += alpha B x, where B is the part of a panel outside its triangle on the diagonal.
 template <class T>
-void add_off_diagonal(T alpha, const Stored<const T>& A, Span panel, const Vector<T>& x)
+void add_off_diagonal(T alpha, const Stored<const T>& A, Span panel, const Vector<T>& x, int team)
 {
     const Span rows = A.columns.rows_of(panel);
     const Span rest = A.columns.above == 0 ? Span{panel.end, rows.end} : Span{rows.first, panel.first};
@@ -39,7 +41,10 @@ void add_off_diagonal(T alpha, const Stored<const T>& A, Span panel, const Vecto
     if (!rest.empty()) {
         const Span inputs = A.transposed ? rest : cols;
         const Span outputs = A.transposed ? cols : rest;
-        multiply(alpha, A.block(outputs, inputs), segment(x, inputs), T(1), segment(x, outputs));
+        const Stored<const T> B = A.block(outputs, inputs);
+        const auto threads =
+            static_cast<int>(std::clamp<double>(product_time<T>(B.columns) / least_share, 1, team));
+        multiply(alpha, B, segment(x, inputs), T(1), segment(x, outputs), threads);
     }
 }
 
@@ -73,11 +78,11 @@ template <class T>
     }
     for_each_panel(x.size, !is_lower(A), [&](Span panel) {
         if (!A.transposed) {
-            add_off_diagonal(T(1), A, panel, x);
+            add_off_diagonal(T(1), A, panel, x, 1);
         }
         multiply_small(diag, read_part(diag, A.block(panel, panel)), segment(x, panel));
         if (A.transposed) {
-            add_off_diagonal(T(1), A, panel, x);
+            add_off_diagonal(T(1), A, panel, x, 1);
         }
     });
 }
@@ -101,13 +106,15 @@ inline void solve_small(Diag diag, const Stored<const T>& A, const Vector<T>& x)
 template <class T>
 [[gnu::noinline]] void solve_large(Diag diag, const Stored<const T>& A, const Vector<T>& x)
 {
+    // Asked for the whole solve, since a panel by itself would look small enough to be in this core's cache.
+    const int team = runtime::threads_for(product_time<T>(A.columns) / 2);
     for_each_panel(x.size, is_lower(A), [&](Span panel) {
         if (A.transposed) {
-            add_off_diagonal(T(-1), A, panel, x);
+            add_off_diagonal(T(-1), A, panel, x, team);
         }
         solve_small(diag, A.block(panel, panel), segment(x, panel));
         if (!A.transposed) {
-            add_off_diagonal(T(-1), A, panel, x);
+            add_off_diagonal(T(-1), A, panel, x, team);
         }
     });
 }

@@ -157,9 +157,23 @@ inline void add_sums(const T& alpha, const T* sums, const T& beta, const Vector<
     kernels::table<T>().elementwise.axpby(y.size, sums, 1, y.data, y.stride, alpha, beta);
 }
 
+/// What one core needs for a product with a vector.
+template <class T>
+double product_time(const Outline& outline)
+{
+    return streaming_time<T>(element_count(outline) + 8 * outline.cols);
+}
+
 /// y = alpha A x + beta y, where neither vector is empty. It needs no scratch memory.
 template <class T>
 void multiply(const T& alpha, const Stored<const T>& A, const ConstVector<T>& x, const T& beta,
-              const Vector<T>& y);
+              const Vector<T>& y, int threads);
+
+template <class T>
+[[gnu::noinline]] void multiply(const T& alpha, const Stored<const T>& A, const ConstVector<T>& x,
+                                const T& beta, const Vector<T>& y)
+{
+    multiply(alpha, A, x, beta, y, runtime::threads_for(product_time<T>(A.columns)));
+}
 
 } // namespace morse::blas::detail

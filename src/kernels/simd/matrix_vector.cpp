@@ -109,11 +109,44 @@ MORSE_INLINE void prefetch_group(const Columns<const T>& A, Index first)
     }
 }
 
+/// Whether a band has so few diagonals that gathering each is faster than masking its columns.
+template <class T>
+MORSE_INLINE bool is_by_diagonals(const Columns<const T>& A, Index most)
+{
+    return !is_complex<T> && A.below + A.above < most && A.growth == 0;
+}
+
+/// sums += D x, or its transpose times x, where D is the diagonals of A with i - j in `offsets`. Real types
+/// only.
+template <class T>
+HWY_NOINLINE void add_diagonals(const Columns<const T>& A, Span offsets, bool transposed, const T* x, T* sums)
+{
+    if constexpr (!is_complex<T>) {
+        const Index stride = A.ld + 1;
+        for (Index offset = offsets.first; offset < offsets.end; ++offset) {
+            const Span cols = Span{-offset, A.rows - offset}.within({0, A.cols});
+            const T* const a = A.data + offset + cols.first * stride;
+            const T* const from = x + cols.first + (transposed ? offset : 0);
+            T* const to = sums + cols.first + (transposed ? 0 : offset);
+            for_each_run(std::max<Index>(0, cols.size()), to,
+                         [&]<int N>(Count<N>, Index i) MORSE_INLINE_LAMBDA {
+                             fused(gather<N>(a + i * stride, stride), Run<T, N>::load(from + i),
+                                   Run<T, N>::load(to + i))
+                                 .store(to + i);
+                         });
+        }
+    }
+}
+
 template <class T>
 const T* multiply_band(const Columns<const T>& A, const T* x, T* sums)
 {
-    const bool is_large = is_worth_prefetching(A);
     clear_sums(sums, A.rows);
+    if (is_by_diagonals(A, 3)) {
+        add_diagonals(A, {-A.above, A.below + 1}, false, x, sums);
+        return sums;
+    }
+    const bool is_large = is_worth_prefetching(A);
     for_each_group<group_size<T>>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
         if (is_large) {
             prefetch_group<G>(A, j + G);
@@ -141,6 +174,11 @@ MORSE_INLINE void dot_narrow_columns(const Columns<const T>& A, Index j, const T
 template <class T>
 const T* multiply_transposed_band(const Columns<const T>& A, const T* x, T* sums)
 {
+    if (is_by_diagonals(A, 3)) {
+        clear_sums(sums, A.cols);
+        add_diagonals(A, {-A.above, A.below + 1}, true, x, sums);
+        return sums;
+    }
     const bool is_narrow = A.below + A.above < width<T>;
     const bool is_large = is_worth_prefetching(A);
     for_each_group<group_size<T>>(0, A.cols, [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
@@ -164,6 +202,12 @@ const T* multiply_symmetric(const Columns<const T>& A, Index diagonal, Symmetry 
     const Some on_diagonal = hermitian ? Some{1} : first_element;
     T* const dots = sums + round_up(A.rows, column_period);
     clear_sums(sums, A.rows);
+    if (is_by_diagonals(A, 2)) {
+        add_diagonals(A, Span{-A.above, A.below + 1}, false, x + diagonal, sums);
+        add_diagonals(A, Span{std::min(diagonal, -A.above), std::max(diagonal, A.below) + 1}, true, x,
+                      sums + diagonal);
+        return sums;
+    }
 
     const bool is_large = is_worth_prefetching(A);
     constexpr int largest_group = group_size<T> * vector_registers / 32;

@@ -9,6 +9,41 @@ HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
 namespace {
 
+/// Updates four long columns at a time, since memory needs several streams to reach its speed. They lie a
+/// width apart, and so are aligned alike. Returns how many columns that covers.
+template <class T>
+HWY_NOINLINE Index update_spread(const Columns<T>& A, const OuterProduct<T>& term, bool conjugate_x,
+                                 bool conjugate_y)
+{
+    constexpr int W = width<T>;
+    const Factor<T, 1> alpha(term.alpha, conjugate_y);
+    const T* const x = term.x;
+    const Index spacing = W * A.ld;
+    const Index covered = A.cols & -(4 * W);
+    for (Index j = 0; j < covered; j += j % W == W - 1 ? 3 * W + 1 : 1) {
+        const auto factor = [&](int c) MORSE_INLINE_LAMBDA {
+            return Factor<T>(value_of(alpha.times(Run<T, 1>::load(term.y + (j + c * W) * term.incy))),
+                             conjugate_x);
+        };
+        const Factor<T> factors[] = {factor(0), factor(1), factor(2), factor(3)};
+        T* const first = A.column(j);
+        for_each_run(A.rows, first, [&]<int N>(Count<N>, Index i) MORSE_INLINE_LAMBDA {
+            const auto x_run = Run<T, N>::load(x + i).held();
+            // Loads go first: a load waits for a store that lies a multiple of 4 KiB away.
+            Run<T, N> sums[4];
+            MORSE_UNROLL
+            for (int c = 0; c < 4; ++c) {
+                sums[c] = factors[c].times_plus(x_run, Run<T, N>::load(first + c * spacing + i));
+            }
+            MORSE_UNROLL
+            for (int c = 0; c < 4; ++c) {
+                sums[c].store(first + c * spacing + i);
+            }
+        });
+    }
+    return covered;
+}
+
 template <int Rank, class T>
 void update(const Columns<T>& A, const OuterProduct<T>* terms, bool conjugate_x, bool conjugate_y)
 {
@@ -49,12 +84,23 @@ void update(const Columns<T>& A, const OuterProduct<T>* terms, bool conjugate_x,
     }
 }
 
+template <class T>
+void update_once(const Columns<T>& A, const OuterProduct<T>* term, bool conjugate_x, bool conjugate_y)
+{
+    if (A.rows < 12 * width<T> || !A.is_dense()) {
+        return update<1>(A, term, conjugate_x, conjugate_y);
+    }
+    const Index done = update_spread(A, *term, conjugate_x, conjugate_y);
+    const OuterProduct<T> rest{term->alpha, term->x, term->y + done * term->incy, term->incy};
+    update<1>(A.block({0, A.rows}, {done, A.cols}), &rest, conjugate_x, conjugate_y);
+}
+
 } // namespace
 
 template <class T>
 void fill(RankUpdateKernels<T>& kernels)
 {
-    kernels = {{update<1, T>, update<2, T>}};
+    kernels = {{update_once<T>, update<2, T>}};
 }
 
 template void fill(RankUpdateKernels<float>&);

@@ -89,8 +89,11 @@ private:
     static MORSE_INLINE void solve_group(const Columns<const T>& A, Diag diag, const Vector<T>& x, Index j,
                                          T* solved, T* sums)
     {
+        // With no divisions to hide behind, scalar work on the previous block would cost more than it saves.
+        const bool is_quick = diag == Diag::Unit && !is_complex<T> && (!Transposed || A.rows > 32);
+        const Index lag = is_quick ? 0 : block;
         if (has_far_terms(A)) {
-            sum_far<G>(A, j, solved, sums);
+            sum_far<G>(A, j, lag, solved, sums);
         }
         const One sign = conjugator<T, 1>(A.conj);
         const auto as_stored = [&](One value)
@@ -103,7 +106,7 @@ private:
             unknowns[c] = as_stored(One::load(first + c * stride)) - One::load(sums + j + c);
         }
         const DenseGroup<T, G> group(A, j);
-        subtract_near(A, group, j, solved, unknowns);
+        subtract_near(A, group, j, lag, solved, unknowns);
         solve_corner<0>(group, j, reach(A), diag, unknowns);
         MORSE_UNROLL
         for (int c = 0; c < G; ++c) {
@@ -112,12 +115,12 @@ private:
         }
     }
 
-    /// Completes the group's sums of the terms from beyond the previous block.
+    /// Completes the group's sums of the terms that lie more than `lag` before its block.
     template <int G>
-    static MORSE_INLINE void sum_far(const Columns<const T>& A, Index j, const T* solved, T* sums)
+    static MORSE_INLINE void sum_far(const Columns<const T>& A, Index j, Index lag, const T* solved, T* sums)
     {
         const Index start = j & -block;
-        const Span far = forward ? Span{0, start - block} : Span{start + 2 * block, A.rows};
+        const Span far = forward ? Span{0, start - lag} : Span{start + block + lag, A.rows};
         if (far.empty()) {
             return;
         }
@@ -137,10 +140,10 @@ private:
     /// Subtracts the other terms from outside the group, the last solved last.
     template <int G>
     static MORSE_INLINE void subtract_near(const Columns<const T>& A, const DenseGroup<T, G>& group, Index j,
-                                           const T* solved, One (&unknowns)[G])
+                                           Index lag, const T* solved, One (&unknowns)[G])
     {
         const Index start = j & -block;
-        const Index in_blocks = forward ? j - start + block : start + 2 * block - j - G;
+        const Index in_blocks = lag + (forward ? j - start : start + block - j - G);
         const Index count = std::min(forward ? j : A.rows - j - G, has_far_terms(A) ? in_blocks : reach(A));
         Index k = forward ? j - count : j + G - 1 + count;
         const T* column = A.column(k) + j;
