@@ -18,7 +18,11 @@ struct Stored {
     Columns<T> columns;
     bool transposed;
 
-    Outline outline() const { return transposed ? columns.transposed() : static_cast<Outline>(columns); }
+    Outline outline() const
+    {
+        const Outline& as_stored = columns;
+        return transposed ? as_stored.transposed() : as_stored;
+    }
     Stored block(Span i, Span j) const
     {
         return {columns.block(transposed ? j : i, transposed ? i : j), transposed};
