@@ -47,7 +47,7 @@ inline constexpr Index narrow_size = 32;
 inline constexpr Index streamed_elements = 1 << 18;
 
 /// Up to this depth, an element is rounded alike in products of every size and on every path.
-inline constexpr Index small_depth = 128;
+inline constexpr Index small_depth = 132;
 
 /// Any product, on as many threads as pay.
 template <class T>

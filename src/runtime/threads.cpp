@@ -30,6 +30,35 @@ struct History {
     int processors;    ///< In its affinity mask; 0 when due to be read again.
 };
 
+/// When a worker shares its core with another thread, each region waits milliseconds for the scheduler.
+/// Short calls are then better off alone, until it is worth trying again.
+class Stalls {
+public:
+    void expect(double start, double nanoseconds) { overdue_at_ = start + 10 * nanoseconds; }
+
+    void note_end(double end)
+    {
+        const double delay = end - std::exchange(overdue_at_, std::numeric_limits<double>::max());
+        in_a_row_ = delay > 1e6 ? std::min(in_a_row_ + 1, 2) : 0;
+        if (in_a_row_ == 2) {
+            delay_ = std::min(delay, 1e7);
+            retry_at_ = end + 20 * delay_;
+        }
+    }
+
+    bool outweigh(double start, double nanoseconds) const
+    {
+        return start < retry_at_ && nanoseconds < 2 * delay_;
+    }
+
+private:
+    double overdue_at_ = std::numeric_limits<double>::max();
+    double retry_at_ = 0;
+    double delay_ = 0;
+    int in_a_row_ = 0;
+};
+
+thread_local Stalls stalls;
 thread_local History history;
 thread_local bool is_in_team = false;
 
@@ -43,6 +72,7 @@ __attribute__((constructor)) void watch_for_forks()
         team_mutex = PTHREAD_MUTEX_INITIALIZER;
         callers = 0;
         history = {};
+        stalls = {};
         forget_pools();
     });
 }
@@ -183,9 +213,11 @@ int detail::threads_for_large(double nanoseconds)
     }
     history.last_call = start + std::min(nanoseconds, worth_waking);
     history.burst_work += nanoseconds;
-    if (history.burst_work < worth_waking) {
+    if (history.burst_work < worth_waking ||
+        (stalls.outweigh(start, nanoseconds) && settings().forced_threads == 0)) {
         return 1;
     }
+    stalls.expect(start, nanoseconds);
     const int available = available_threads();
     if (available == 1 || nanoseconds < (needs_deputy() ? worth_waking : cost_per_thread * available)) {
         return 1;
@@ -215,6 +247,7 @@ void run_team(int threads, TeamBody body, void* context)
     }
     --callers;
     history.last_call = now();
+    stalls.note_end(history.last_call);
 }
 
 int thread_number()

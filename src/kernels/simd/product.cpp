@@ -195,7 +195,7 @@ void fill(ProductKernels<T>& kernels)
     kernels = {.tile_rows = tile_rows<T>,
                .tile_cols = tile_cols<T>,
                .right_width = std::max(tile_cols<T>, lanes<T>),
-               .depth_block = vector_registers == 32 ? 3072 / sizeof(T) : 256 / parts<T>,
+               .depth_block = vector_registers == 32 ? 3072 / sizeof(T) : (is_complex<T> ? 144 : 256),
                .in_place_cols = is_complex<T> && vector_registers == 16 ? 4 : 64,
                .multiply = multiply<T>};
 }

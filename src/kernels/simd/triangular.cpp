@@ -196,11 +196,10 @@ HWY_NOINLINE void solve_by_division(T alpha, const Matrix<const T>& U, const Mat
     }
 }
 
-template <class T>
-constexpr int longest_short_row = std::is_same_v<T, float> ? 5 : 3;
+constexpr int longest_short_row = 3;
 
 /// Row by row, for an X whose rows are contiguous and too short to be worth transposing.
-template <class T, int Order = longest_short_row<T>>
+template <class T, int Order = longest_short_row>
 HWY_NOINLINE void apply_to_short_rows(Action action, const SliverTriangle<T>& work, T* x, Index rows,
                                       Index stride, Index step)
 {
@@ -271,7 +270,7 @@ void apply(const TriangularProblem<T>& problem)
     const auto kernel =
         problem.action == Action::Solve ? apply_to_sliver<T, true> : apply_to_sliver<T, false>;
     const bool needs_no_copy = problem.kept == nullptr && !must_divide;
-    if (needs_no_copy && n <= longest_short_row<T> && X.row_stride != 1) {
+    if (needs_no_copy && n <= longest_short_row && X.row_stride != 1) {
         apply_to_short_rows(problem.action, work, &X(0, first), X.rows, X.row_stride,
                             direction * X.col_stride);
         return;
