@@ -90,7 +90,9 @@ private:
                                          T* solved, T* sums)
     {
         // With no divisions to hide behind, scalar work on the previous block would cost more than it saves.
-        const bool is_quick = diag == Diag::Unit && !is_complex<T> && (!Transposed || A.rows > 32);
+        // Not so for columns of doubles, where doing without it made the time vary twofold between processes.
+        const bool is_quick =
+            diag == Diag::Unit && !is_complex<T> && (Transposed ? A.rows > 32 : std::is_same_v<T, float>);
         const Index lag = is_quick ? 0 : block;
         if (has_far_terms(A)) {
             sum_far<G>(A, j, lag, solved, sums);
