@@ -89,7 +89,7 @@ def path_problems(group: str, settings: dict[str, str], log: Log) -> list[str]:
     if len(log.isas) != 1 or settings.get("MORSE_ISA") not in {None, *log.isas}:
         problems.append(f"the library reported the instruction sets {sorted(log.isas)}")
     if group == "linear":
-        for routine in (p + name for p in PRECISIONS for name in ("potrf", "getrf")):
+        for routine in (p + name for p in PRECISIONS for name in ("potrf", "getrf", "geqrf", "gelqf")):
             if log.calls[routine, "recursive"] == 0:
                 problems.append(f"no call of {routine} took the recursive path")
             if "MORSE_TILE_SIZE" in settings and routine not in log.threaded_tile_routines:

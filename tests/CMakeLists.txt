@@ -17,6 +17,8 @@ add_executable(morse_tests ${test_sources})
 target_link_libraries(morse_tests PRIVATE morse_test_support GTest::gtest_main)
 # The loops that take time are all in the support library.
 target_compile_options(morse_tests PRIVATE -O0)
+target_compile_definitions(morse_tests PRIVATE
+    MORSE_REFERENCE_LAPACK="${MORSE_LAPACK_TESTERS_DIR}/liblapack.so.3")
 
 add_subdirectory(hosts)
 
@@ -53,6 +55,7 @@ foreach(isa avx2 portable scalar)
         WITH MORSE_ISA=${isa})
 endforeach()
 morse_test(lapack.large RUN ${large_lapack})
+morse_test(lapack.orthogonal RUN Orthogonal.*)
 
 morse_test(lapack.tile8 RUN ${small_lapack} WITH MORSE_TILE_SIZE=8 MORSE_NUM_THREADS=3 SANITIZE)
 morse_test(lapack.tile13 RUN ${small_lapack} WITH MORSE_TILE_SIZE=13 MORSE_ISA=avx2)
@@ -75,7 +78,7 @@ morse_test(process.same_bits RUN SameBits.*)
 # Every suite that is not named above.
 morse_test(interface RUN * SANITIZE
     EXCEPT ${blas} ${small_lapack} ${large_lapack} ${threads} ${hosts} Refusal.* SameBits.*
-        *Extension.* Auxiliary.*)
+        *Extension.* Auxiliary.* Orthogonal.*)
 
 file(GLOB internal_sources CONFIGURE_DEPENDS internal/*.cpp)
 if(internal_sources)

@@ -143,7 +143,7 @@ class Group:
         return not members or any(alias in members for alias in aliases)
 
 
-FACTORIZATIONS = "potrf getrf gesv posv"
+FACTORIZATIONS = "potrf getrf gesv posv geqrf"
 GROUPS = {
     "level3": Group(level3, "gemm dsyrk dtrsm dtrmm dsymm"),
     "level12": Group(level12, "dot axpy nrm2 iamax gemv symv trsv ger"),

@@ -1,3 +1,4 @@
+#include "support/reflections.hpp"
 #include "support/routines.hpp"
 
 namespace morse::test {
@@ -97,6 +98,66 @@ void gesv(Trial& trial, const std::string& name, Shape shape)
     require_solution(trial, op(trans.letter, A), trial.result(c), B);
 }
 
+/// Calls a routine whose last arguments are a workspace, here of the least size allowed, and that size.
+template <class... Arguments>
+void call_with_work(Trial& trial, const std::string& name, int size, const Arguments&... arguments)
+{
+    const int lwork = std::max(size, 1);
+    const Operand work = trial.place(Dense(lwork, 1), Role::Update, strided(1));
+    const bool is_fortran = trial.interface() == Interface::Fortran;
+    require_success(trial, trial.call_lapack(is_fortran ? name : name + "_work", arguments..., work, lwork));
+    trial.require(work.gaps_are_intact() && work.values()(0).real() >= lwork, "the workspace is wrong");
+}
+
+/// Requires that X is Q B, or Q^H B, on a few random vectors.
+void require_reflected(Trial& trial, const Dense& X, const Reflections& Q, char trans, const Dense& B)
+{
+    Dense probes(X.columns(), 2);
+    probes.for_each([&](int i, int j) { probes(i, j) = trial.random().among({-1, 1}); });
+    require_solution(trial, X, probes, Q.times(trans, product(B, probes)));
+}
+
+/// geqrf or gelqf, and then the routines that form and apply its Q. LQ is checked as QR of the adjoint.
+void orthogonal(Trial& trial, const std::string& name, Shape shape)
+{
+    const bool is_lq = name == "?gelqf";
+    const bool is_complex = trial.precision().is_complex();
+    const auto twin = [&](const char* verb) {
+        return (is_complex ? "?un" : "?or") + (verb + name.substr(3, 2));
+    };
+    const auto turned = [&](const Dense& X) { return op(is_lq ? 'C' : 'N', X); };
+    const int m = shape.m;
+    const int n = shape.n;
+    const int k = std::min(m, n);
+    const Dense A = fractions(trial, m, n);
+    const Operand a = trial.place(turned(A), Role::Update);
+    const Operand tau = trial.place(Dense(k, 1), Role::Output, strided(1));
+    call_with_work(trial, name, n, is_lq ? n : m, is_lq ? m : n, a, a.stride(), tau);
+    const Reflections Q{turned(trial.result(a)), trial.result(tau)};
+    require_reflected(trial, A, Q, 'N', block(Q.factors, 0, 0, m, n, triangle('U')));
+    trial.require(Q.loss_of_orthogonality() < most_residual * trial.precision().epsilon(),
+                  "Q is not unitary");
+
+    const Operand scalars = trial.place(Q.tau, Role::Input, strided(1));
+    const int cols = std::min(m, k + shape.k);
+    Dense start = fractions(trial, m, cols);
+    start.for_each([&](int i, int j) { start(i, j) = j < k ? Q.factors(i, j) : start(i, j); });
+    const Operand q = trial.place(turned(start), Role::Update);
+    call_with_work(trial, twin("g"), cols, is_lq ? cols : m, is_lq ? m : cols, k, q, q.stride(), scalars);
+    require_reflected(trial, turned(trial.result(q)), Q, 'N', Dense(m, cols, {0, 0}, 1));
+
+    const Flag side = trial.side();
+    const Flag trans = trial.trans(is_complex ? "NC" : "NT");
+    const bool is_left = side.letter == 'L';
+    const Dense C = fractions(trial, m, shape.k);
+    const Operand v = trial.place(turned(block(Q.factors, 0, 0, m, k)), Role::Input);
+    const Operand c = trial.place(op(is_left ? 'N' : 'C', C), Role::Update);
+    call_with_work(trial, twin("m"), shape.k, side.spelled, trans.spelled, is_left ? m : shape.k,
+                   is_left ? shape.k : m, k, v, v.stride(), scalars, c, c.stride());
+    const bool is_adjoint = ((trans.letter != 'N') != is_lq) == is_left;
+    require_reflected(trial, op(is_left ? 'N' : 'C', trial.result(c)), Q, is_adjoint ? 'C' : 'N', C);
+}
+
 void laswp(Trial& trial, const std::string& name, Shape shape)
 {
     const int m = std::max(1, shape.m);
@@ -120,6 +181,39 @@ void laswp(Trial& trial, const std::string& name, Shape shape)
 }
 
 } // namespace
+
+Dense Reflections::times(char trans, Dense B) const
+{
+    for (int step = 0; step < tau.rows(); ++step) {
+        const int j = trans == 'C' ? step : tau.rows() - 1 - step;
+        for (int c = 0; c < B.columns(); ++c) {
+            Value along = B(j, c);
+            for (int i = j + 1; i < B.rows(); ++i) {
+                along += test::times(std::conj(factors(i, j)), B(i, c));
+            }
+            along = test::times(trans == 'C' ? std::conj(tau(j)) : tau(j), along);
+            B(j, c) -= along;
+            for (int i = j + 1; i < B.rows(); ++i) {
+                B(i, c) -= test::times(factors(i, j), along);
+            }
+        }
+    }
+    return B;
+}
+
+double Reflections::loss_of_orthogonality() const
+{
+    long double largest = 0;
+    for (int j = 0; j < tau.rows(); ++j) {
+        long double squares = 1;
+        for (int i = j + 1; i < factors.rows(); ++i) {
+            squares += std::norm(factors(i, j));
+        }
+        const long double loss = std::abs(std::norm(tau(j)) * squares - 2 * tau(j).real());
+        largest = std::isnan(loss) ? infinity : std::max(largest, loss);
+    }
+    return static_cast<double>(largest);
+}
 
 Dense positive_definite(Trial& trial, char uplo, int n)
 {
@@ -158,8 +252,9 @@ void check_lu(Trial& trial, const Dense& A, const Dense& LU, const Pivots& ipiv)
 std::vector<Routine> lapack_routines()
 {
     return {
-        {"?potrf", "sdcz", cholesky}, {"?posv", "sdcz", cholesky}, {"?getrf", "sdcz", getrf},
-        {"?gesv", "sdcz", gesv},      {"?laswp", "sdcz", laswp},
+        {"?potrf", "sdcz", cholesky},   {"?posv", "sdcz", cholesky}, {"?getrf", "sdcz", getrf},
+        {"?gesv", "sdcz", gesv},        {"?laswp", "sdcz", laswp},   {"?geqrf", "sdcz", orthogonal},
+        {"?gelqf", "sdcz", orthogonal},
     };
 }
 

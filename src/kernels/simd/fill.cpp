@@ -1,5 +1,7 @@
 #include "kernels/simd/fill.hpp"
 
+#include "kernels/qr.hpp"
+
 namespace morse::kernels::MORSE_TARGET {
 namespace {
 
@@ -16,6 +18,7 @@ void fill_table(Table<T>& table)
     fill(table.triangular);
     fill(table.factor);
     fill(table.copy);
+    fill(detail::qr<T>);
     fill(table.norms);
     fill(table.transforms);
 }
