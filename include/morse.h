@@ -15,6 +15,8 @@
 #define MORSE_API
 #endif
 
+#include "morse_batch.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -1,6 +1,8 @@
-// LAPACK's Cholesky and LU routines.
+// LAPACK's Cholesky and LU routines, with their LAPACKE forms.
 #include "tile/solvers.hpp"
-#include "interface/call.hpp"
+#include "blas/matrix_copy.hpp"
+#include "core/scratch.hpp"
+#include "interface/lapacke.hpp"
 
 namespace morse::interface {
 namespace {
@@ -18,7 +20,7 @@ void solve_cholesky(const Call& call, Uplo uplo, Index n, Index nrhs, const T* a
 {
     if (n > 0 && nrhs > 0) {
         const bool upper = uplo == Uplo::Upper;
-        tile::potrs(call.matrix(a, n, n, lda, {upper, upper}), column_major(b, n, nrhs, ldb));
+        tile::potrs(call.matrix(a, n, n, lda, {upper, upper}), call.matrix(b, n, nrhs, ldb));
     }
 }
 
@@ -55,22 +57,57 @@ void posv(const Call& call, Flag<Uplo> uplo, Index n, Index nrhs, T* a, Index ld
     }
 }
 
+/// Pivoting needs contiguous columns. A square is transposed where it lies, and anything else copied.
+template <class T>
+__attribute__((noinline)) Index factor_row_major(const Matrix<T>& A, Int* ipiv)
+{
+    constexpr Index most_on_stack = 36;
+    const auto factor_copy = [&](T* memory, const auto& copy) {
+        const Matrix<T> LU = column_major(memory, A.rows, A.cols, A.rows);
+        copy(A, LU);
+        const Index info = tile::getrf(LU, ipiv);
+        copy(LU, A);
+        return info;
+    };
+    if (A.rows * A.cols <= most_on_stack) {
+        StackBuffer<T, most_on_stack> memory;
+        return factor_copy(memory.data(), [](const Matrix<T>& from, const Matrix<T>& to) {
+            for (Index j = 0; j < from.cols; ++j) {
+                for (Index i = 0; i < from.rows; ++i) {
+                    to(i, j) = from(i, j);
+                }
+            }
+        });
+    }
+    if (A.rows == A.cols) {
+        blas::imatcopy(T(1), A, A.transposed());
+        const Index info = tile::getrf(A.transposed(), ipiv);
+        blas::imatcopy(T(1), A.transposed(), A);
+        return info;
+    }
+    const Scratch<T> memory(A.rows * A.cols);
+    const auto copy = [](const Matrix<T>& from, const Matrix<T>& to) { blas::omatcopy(T(1), from, to); };
+    return memory ? factor_copy(memory.data(), copy) : transpose_memory_error;
+}
+
 template <class T>
 void factor_lu(const Call& call, Index m, Index n, T* a, Index lda, Int* ipiv)
 {
     if (m > 0 && n > 0) {
-        *call.info = static_cast<Int>(tile::getrf(column_major(a, m, n, lda), ipiv));
+        const Matrix<T> A = call.matrix(a, m, n, lda);
+        *call.info = static_cast<Int>(call.row_major() ? factor_row_major(A, ipiv) : tile::getrf(A, ipiv));
     }
 }
 
 template <class T>
-void solve_lu(Op op, Index n, Index nrhs, const T* a, Index lda, const Int* ipiv, T* b, Index ldb)
+void solve_lu(const Call& call, Op op, Index n, Index nrhs, const T* a, Index lda, const Int* ipiv, T* b,
+              Index ldb)
 {
     if (n > 0 && nrhs > 0) {
         const tile::Op transposition =
             is_complex<T> && op.conjugate ? tile::Op::Adjoint : tile::Op::Transpose;
-        tile::getrs(op.transpose ? transposition : tile::Op::None, column_major(a, n, n, lda), ipiv,
-                    column_major(b, n, nrhs, ldb));
+        tile::getrs(op.transpose ? transposition : tile::Op::None, call.matrix(a, n, n, lda), ipiv,
+                    call.matrix(b, n, nrhs, ldb));
     }
 }
 
@@ -88,7 +125,7 @@ void getrs(const Call& call, Flag<Op> trans, Index n, Index nrhs, const T* a, In
 {
     if (call.accepts(Arg{1, trans.legal}, Arg{2, n >= 0}, Arg{3, nrhs >= 0}, Arg{5, call.fits(lda, n, n)},
                      Arg{8, call.fits(ldb, n, nrhs)})) {
-        solve_lu(trans.value, n, nrhs, a, lda, ipiv, b, ldb);
+        solve_lu(call, trans.value, n, nrhs, a, lda, ipiv, b, ldb);
     }
 }
 
@@ -99,7 +136,7 @@ void gesv(const Call& call, Index n, Index nrhs, T* a, Index lda, Int* ipiv, T* 
                      Arg{7, call.fits(ldb, n, nrhs)})) {
         factor_lu(call, n, n, a, lda, ipiv);
         if (*call.info == 0) {
-            solve_lu({}, n, nrhs, a, lda, ipiv, b, ldb);
+            solve_lu(call, {}, n, nrhs, a, lda, ipiv, b, ldb);
         }
     }
 }
@@ -112,6 +149,50 @@ void laswp(Index n, T* a, Index lda, Index k1, Index k2, const Int* ipiv, Index 
         lapack::laswp(column_major(a, k2, n, lda), k1 - 1, {ipiv + k1 - 1, k2 - k1 + 1, std::abs(incx)},
                       incx > 0 ? lapack::Direction::Forward : lapack::Direction::Backward);
     }
+}
+
+template <class T>
+Int potrf(const LapackeCall& c, char uplo, Index n, T* a, Index lda)
+{
+    return c.run({{5, lda >= n}}, [&](const Call& call) { potrf(call, uplo_flag(&uplo), n, a, c.ld(lda)); });
+}
+
+template <class T>
+Int potrs(const LapackeCall& c, char uplo, Index n, Index nrhs, const T* a, Index lda, T* b, Index ldb)
+{
+    return c.run({{6, lda >= n}, {8, ldb >= nrhs}}, [&](const Call& call) {
+        potrs(call, uplo_flag(&uplo), n, nrhs, a, c.ld(lda), b, c.ld(ldb));
+    });
+}
+
+template <class T>
+Int posv(const LapackeCall& c, char uplo, Index n, Index nrhs, T* a, Index lda, T* b, Index ldb)
+{
+    return c.run({{6, lda >= n}, {8, ldb >= nrhs}}, [&](const Call& call) {
+        posv(call, uplo_flag(&uplo), n, nrhs, a, c.ld(lda), b, c.ld(ldb));
+    });
+}
+
+template <class T>
+Int getrf(const LapackeCall& c, Index m, Index n, T* a, Index lda, Int* ipiv)
+{
+    return c.run({{5, lda >= n}}, [&](const Call& call) { getrf(call, m, n, a, c.ld(lda), ipiv); });
+}
+
+template <class T>
+Int getrs(const LapackeCall& c, char trans, Index n, Index nrhs, const T* a, Index lda, const Int* ipiv, T* b,
+          Index ldb)
+{
+    return c.run({{6, lda >= n}, {9, ldb >= nrhs}}, [&](const Call& call) {
+        getrs(call, op_flag(&trans), n, nrhs, a, c.ld(lda), ipiv, b, c.ld(ldb));
+    });
+}
+
+template <class T>
+Int gesv(const LapackeCall& c, Index n, Index nrhs, T* a, Index lda, Int* ipiv, T* b, Index ldb)
+{
+    return c.run({{5, lda >= n}, {8, ldb >= nrhs}},
+                 [&](const Call& call) { gesv(call, n, nrhs, a, c.ld(lda), ipiv, b, c.ld(ldb)); });
 }
 
 } // namespace
@@ -174,5 +255,51 @@ MORSE_FOR_ALL(MORSE_GESV, gesv)
         laswp(*n, a, *lda, *k1, *k2, ipiv, *incx);                                                           \
     }
 MORSE_FOR_ALL(MORSE_LASWP, laswp)
+
+#define MORSE_POTRF_WORK(name, T)                                                                            \
+    MORSE_ENTRY Int MORSE_LAPACKE_WORK(name)(int layout, char uplo, Int n, Out<T> a, Int lda)                \
+    {                                                                                                        \
+        return potrf(LapackeCall(MORSE_LAPACKE_NAMES(name), layout), uplo, n, a, lda);                       \
+    }
+MORSE_FOR_ALL(MORSE_POTRF_WORK, potrf)
+
+#define MORSE_POTRS_WORK(name, T)                                                                            \
+    MORSE_ENTRY Int MORSE_LAPACKE_WORK(name)(int layout, char uplo, Int n, Int nrhs, In<T> a, Int lda,       \
+                                             Out<T> b, Int ldb)                                              \
+    {                                                                                                        \
+        return potrs(LapackeCall(MORSE_LAPACKE_NAMES(name), layout), uplo, n, nrhs, a, lda, b, ldb);         \
+    }
+MORSE_FOR_ALL(MORSE_POTRS_WORK, potrs)
+
+#define MORSE_POSV_WORK(name, T)                                                                             \
+    MORSE_ENTRY Int MORSE_LAPACKE_WORK(name)(int layout, char uplo, Int n, Int nrhs, Out<T> a, Int lda,      \
+                                             Out<T> b, Int ldb)                                              \
+    {                                                                                                        \
+        return posv(LapackeCall(MORSE_LAPACKE_NAMES(name), layout), uplo, n, nrhs, a, lda, b, ldb);          \
+    }
+MORSE_FOR_ALL(MORSE_POSV_WORK, posv)
+
+#define MORSE_GETRF_WORK(name, T)                                                                            \
+    MORSE_ENTRY Int MORSE_LAPACKE_WORK(name)(int layout, Int m, Int n, Out<T> a, Int lda, Out<Int> ipiv)     \
+    {                                                                                                        \
+        return getrf(LapackeCall(MORSE_LAPACKE_NAMES(name), layout), m, n, a, lda, ipiv);                    \
+    }
+MORSE_FOR_ALL(MORSE_GETRF_WORK, getrf)
+
+#define MORSE_GETRS_WORK(name, T)                                                                            \
+    MORSE_ENTRY Int MORSE_LAPACKE_WORK(name)(int layout, char trans, Int n, Int nrhs, In<T> a, Int lda,      \
+                                             In<Int> ipiv, Out<T> b, Int ldb)                                \
+    {                                                                                                        \
+        return getrs(LapackeCall(MORSE_LAPACKE_NAMES(name), layout), trans, n, nrhs, a, lda, ipiv, b, ldb);  \
+    }
+MORSE_FOR_ALL(MORSE_GETRS_WORK, getrs)
+
+#define MORSE_GESV_WORK(name, T)                                                                             \
+    MORSE_ENTRY Int MORSE_LAPACKE_WORK(name)(int layout, Int n, Int nrhs, Out<T> a, Int lda, Out<Int> ipiv,  \
+                                             Out<T> b, Int ldb)                                              \
+    {                                                                                                        \
+        return gesv(LapackeCall(MORSE_LAPACKE_NAMES(name), layout), n, nrhs, a, lda, ipiv, b, ldb);          \
+    }
+MORSE_FOR_ALL(MORSE_GESV_WORK, gesv)
 
 } // namespace morse::interface

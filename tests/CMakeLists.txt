@@ -40,6 +40,7 @@ set(blas Level?.* Values.* Placement.*)
 set(small_blas Level?.Every* Level3.RegisterTileEdges/*)
 set(small_lapack Residuals.* Small/Breakdown.*)
 set(large_lapack LargeResiduals.* Large/Breakdown.*)
+set(inverses Inverse.* Batched.*)
 set(threads Fork.* Callers.* Workers.* Stack.* Scratch.*)
 set(hosts Loading.* ThreadCount.* OpenMpHost.* Handler.* Settings.*)
 
@@ -48,6 +49,7 @@ foreach(isa avx512 avx2 portable scalar)
     morse_test(blas.small.${isa} RUN ${small_blas} WITH MORSE_ISA=${isa} SANITIZE)
     morse_test(blas.large.${isa} RUN ${blas} EXCEPT ${small_blas} WITH MORSE_ISA=${isa})
     morse_test(extensions.${isa} RUN Extension.* Auxiliary.* WITH MORSE_ISA=${isa} SANITIZE)
+    morse_test(inverses.${isa} RUN ${inverses} WITH MORSE_ISA=${isa} MORSE_NUM_THREADS=3 SANITIZE)
     morse_test(lapack.small.${isa} RUN ${small_lapack} WITH MORSE_ISA=${isa})
 endforeach()
 foreach(isa avx2 portable scalar)
@@ -78,7 +80,7 @@ morse_test(process.same_bits RUN SameBits.*)
 # Every suite that is not named above.
 morse_test(interface RUN * SANITIZE
     EXCEPT ${blas} ${small_lapack} ${large_lapack} ${threads} ${hosts} Refusal.* SameBits.*
-        *Extension.* Auxiliary.* Orthogonal.*)
+        *Extension.* Auxiliary.* Orthogonal.* ${inverses})
 
 file(GLOB internal_sources CONFIGURE_DEPENDS internal/*.cpp)
 if(internal_sources)

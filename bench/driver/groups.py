@@ -91,6 +91,17 @@ def large(draw: Draw) -> Iterator[Case]:
         yield draw.case(tall + draw.routine.square(tall[1])[2:])
 
 
+def inverses(draw: Draw) -> Iterator[Case]:
+    yield from draw.squares(2, 32, 3)
+    yield from draw.squares(33, 256, 2)
+    yield from draw.squares(600, 4000 * LARGEST_SHARE[draw.routine.precision], 2)
+
+
+def batched(draw: Draw) -> Iterator[Case]:
+    """Batches of about a quarter of a million elements."""
+    return (replace(draw.case((n, 250_000 // n**2)), pad=0) for n in draw.spread(3, 64, 7))
+
+
 def sweep_sizes(routine: Routine) -> list[tuple[int, int]]:
     if not routine.sizes:
         return [(1, 1)]
@@ -106,6 +117,8 @@ def sweep_sizes(routine: Routine) -> list[tuple[int, int]]:
 def has_alpha(routine: Routine) -> bool:
     if routine.level == "2":
         return not routine.name.startswith("t")
+    if routine.name == "invert_batch":
+        return False
     return routine.level in ("3", "extension") or routine.name in ("axpy", "axpby")
 
 
@@ -144,11 +157,14 @@ class Group:
 
 
 FACTORIZATIONS = "potrf getrf gesv posv geqrf"
+INVERSES = "trtri potri getri"
 GROUPS = {
     "level3": Group(level3, "gemm dsyrk dtrsm dtrmm dsymm"),
     "level12": Group(level12, "dot axpy nrm2 iamax gemv symv trsv ger"),
     "tiny": Group(tiny, f"gemm trsm {FACTORIZATIONS}", 0.008),
     "small": Group(small, f"gemm trsm {FACTORIZATIONS}"),
     "large": Group(large, FACTORIZATIONS),
+    "inverses": Group(inverses, INVERSES, 0.008),
+    "batched": Group(batched, "invert_batch", 0.008),
     "sweep": Group(sweep, "", 0.003, 3),
 }

@@ -146,6 +146,59 @@ void gemm_batch(Problem& p)
     }
 }
 
+void invert_by_morse(void* invert, void* /*unused*/, const int* sizes, void* A, void* X, int* /*ipiv*/,
+                     int* info)
+{
+    using Invert = Index (*)(Index, Index, void*, void*, int*);
+    reinterpret_cast<Invert>(invert)(sizes[0], sizes[2], A, X, info);
+}
+
+/// MKL takes two calls, and may overwrite A with its factors.
+void invert_by_mkl(void* getrf, void* getri, const int* sizes, void* A, void* X, int* ipiv, int* info)
+{
+    using In = const int*;
+    using Getrf = void (*)(In, In, void*, In, In, int*, In, In, int*);
+    using Getri = void (*)(In, void*, In, In, In, In, void*, In, In, In, int*);
+    In n = sizes;
+    In stride = sizes + 1;
+    In count = sizes + 2;
+    reinterpret_cast<Getrf>(getrf)(n, n, A, n, stride, ipiv, n, count, info);
+    reinterpret_cast<Getri>(getri)(n, A, n, stride, ipiv, n, X, n, stride, count, info);
+}
+
+void invert_batch(Problem& p)
+{
+    const Index n = p.size();
+    const Index count = p.size();
+    const Matrix* A = written(p.array(n * n * count, p.precision));
+    const Matrix* X = written(p.array(n * n * count, p.precision));
+    int* sizes = p.integers(3);
+    std::ranges::transform(std::array{n, n * n, count}, sizes,
+                           [](Index size) { return static_cast<int>(size); });
+    const std::string letter(1, p.precision.letter);
+    void* first = p.find("morse_" + letter + "invert_batch");
+    void* second = p.find(letter + "getri_oop_batch_strided");
+    if (first != nullptr) {
+        p.stand_in = reinterpret_cast<void*>(invert_by_morse);
+    } else if (second != nullptr) {
+        first = p.find(letter + "getrf_batch_strided");
+        p.stand_in = reinterpret_cast<void*>(invert_by_mkl);
+    }
+    p.has_layout = false;
+    p.call({first, second, sizes, Bare{A}, Bare{X}, p.integers(n * count), p.integers(count)},
+           product(n, n, n * count), Reuse::Never);
+    for (const Index i : {Index{0}, count / 2, count - 1}) {
+        // A method keeps one of the two residuals small.
+        p.expect([=, &p] {
+            const Matrix Ai = within(*A, i * n * n, {n, n}, false, n);
+            const Matrix Xi = within(*X, i * n * n, {n, n}, false, n);
+            const Operator I = interchanges(n, nullptr, 0);
+            return std::min(distance(after(Xi).op() * before(Ai).op(), I, p.random),
+                            distance(before(Ai).op() * after(Xi).op(), I, p.random));
+        });
+    }
+}
+
 } // namespace
 
 Family extensions()
@@ -158,6 +211,7 @@ Family extensions()
                 {"imatcopy", "sdcz", "mn", "NTC", imatcopy},
                 {"gemm_batch", "sdcz", "mnkb", "NTC,NTC", gemm_batch<false>},
                 {"gemm_batch_strided", "sdcz", "mnkb", "NTC,NTC", gemm_batch<true>},
+                {"invert_batch", "sdcz", "nb", "", invert_batch},
             }};
 }
 

@@ -94,6 +94,65 @@ void getrs(Problem& p)
     }
 }
 
+Operator identity(Index n)
+{
+    return interchanges(n, nullptr, 0);
+}
+
+void trtri(Problem& p)
+{
+    const Flag uplo = p.uplo();
+    const Flag diag = p.diag();
+    const Index n = p.size();
+    const Matrix* A = written(p.dominant(triangle(n, uplo, diag)));
+    p.call_with_info({uplo, diag, n, A}, product(n, n, n) / 6);
+    p.expect(after(*A).op() * before(*A).op(), identity(n));
+}
+
+void trtrs(Problem& p)
+{
+    const Flag uplo = p.uplo();
+    const Flag trans = p.trans();
+    const Flag diag = p.diag();
+    const Index n = p.size();
+    const Index nrhs = p.size();
+    const Matrix* A = p.dominant(triangle(n, uplo, diag));
+    const Matrix* B = written(p.matrix(n, nrhs));
+    p.call_with_info({uplo, trans, diag, n, nrhs, A, B}, product(n, n, nrhs) / 2);
+    p.expect(before(*A).op(trans.letter) * after(*B).op(), before(*B).op());
+}
+
+/// lauum, or with `Inverts` potri.
+template <bool Inverts>
+void lauum(Problem& p)
+{
+    const Flag uplo = p.uplo();
+    const Index n = p.size();
+    const Matrix* A = written(p.dominant(half(n, uplo, Symmetry::Hermitian)));
+    p.call_with_info({uplo, n, A}, product(n, n, n) / (Inverts ? 3 : 6));
+    const View T = before(*A).triangle(uplo.letter);
+    if (Inverts) {
+        p.expect(after(*A).op() * cholesky_product(T, uplo), identity(n));
+    } else {
+        p.expect(after(*A).op(), uplo.letter == 'L' ? T.op('C') * T.op() : T.op() * T.op('C'));
+    }
+}
+
+void getri(Problem& p)
+{
+    const Index n = p.size();
+    const Index lwork = 256 * n;
+    const Matrix* A = written(p.dominant({n, n}));
+    const int* pivots = random_pivots(p, n, n);
+    std::vector<Argument> arguments{n, A, pivots};
+    if (p.is_fortran()) {
+        arguments.insert(arguments.end(), {Bare{p.array(lwork, p.precision)}, lwork});
+    }
+    p.call_with_info(arguments, 2 * product(n, n, n) / 3);
+    const Operator P = interchanges(n, pivots, n);
+    p.expect(lu_product(before(*A)) * after(*A).op(), P);
+}
+
 void laswp(Problem& p)
 {
     const Index m = p.size();
@@ -211,6 +270,11 @@ Family lapack()
                 {"getrf", "sdcz", "mn", "", getrf},
                 {"getrs", "sdcz", "nr", "NTC", getrs},
                 {"gesv", "sdcz", "nr", "", gesv},
+                {"trtri", "sdcz", "n", "LU,NU", trtri},
+                {"trtrs", "sdcz", "nr", "LU,NTC,NU", trtrs},
+                {"lauum", "sdcz", "n", "LU", lauum<false>},
+                {"potri", "sdcz", "n", "LU", lauum<true>},
+                {"getri", "sdcz", "n", "", getri},
                 {"laswp", "sdcz", "mnk", "", laswp},
                 {"geqrf", "sdcz", "mn", "", geqrf<false>},
                 {"gelqf", "sdcz", "mn", "", geqrf<true>},

@@ -155,6 +155,9 @@ void** Problem::addresses(Index n)
 
 void* Problem::find_function() const
 {
+    if (stand_in != nullptr) {
+        return stand_in;
+    }
     if (!is_fortran()) {
         return library.find((convention == Convention::Cblas ? "cblas_" : "LAPACKE_") + request.symbol +
                             c_suffix);

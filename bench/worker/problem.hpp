@@ -49,6 +49,7 @@ public:
     /// Whether `alpha * anything + beta * C` may replace C again and again.
     Reuse accumulating() const;
     bool is_fortran() const { return convention == Convention::Fortran; }
+    void* find(const std::string& symbol) const { return library.find(symbol); }
     bool is_row_major() const { return request.interface == "row"; }
 
     Matrix* matrix(const Shape& shape);
@@ -89,6 +90,7 @@ public:
     std::string c_suffix;     ///< What the C name has after the routine's.
     bool has_layout = true;   ///< Whether the C routine's first argument is the layout.
     bool single_copy = false; ///< Set where the arguments hold addresses within the operands.
+    void* stand_in = nullptr; ///< Called in place of the routine, where libraries differ in their forms.
     double flops = 0;
     Index copies = 1; ///< Of each written operand.
     Index uses = 1;   ///< Calls that a copy can take before it must be restored.

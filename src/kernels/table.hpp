@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "kernels/auxiliary.hpp"
+#include "kernels/inverse.hpp"
 #include "kernels/level1.hpp"
 #include "kernels/level2.hpp"
 #include "kernels/level3.hpp"
@@ -21,6 +22,8 @@ struct Table {
     ProductKernels<T> product;
     TriangularKernels<T> triangular;
     FactorKernels<T> factor;
+    InverseKernels<T> inverse;
+    BatchKernels<T> batch;
     CopyKernels<T> copy;
     NormKernels<T> norms;
     TransformKernels<T> transforms;

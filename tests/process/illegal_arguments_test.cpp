@@ -38,6 +38,9 @@ std::vector<Signature> signatures()
         {"?potrf", "sdcz", "un.le"},        {"?potrs", "sdcz", "unn.l.le"},
         {"?posv", "sdcz", "unn.l.le"},      {"?getrf", "sdcz", "nn.l.e"},
         {"?getrs", "sdcz", "tnn.l..le"},    {"?gesv", "sdcz", "nn.l..le"},
+        {"?trtri", "sdcz", "udn.le"},       {"?trtrs", "sdcz", "utdnn.l.le"},
+        {"?potri", "sdcz", "un.le"},        {"?lauum", "sdcz", "un.le"},
+        {"?getri", "sdcz", "n.l..le"},
     };
 }
 

@@ -23,11 +23,17 @@ void require_success(Trial& trial, int info)
     trial.require(info == 0, "info is " + describe(info));
 }
 
+Dense random_signs(Trial& trial, int rows)
+{
+    Dense probes(rows, 3);
+    probes.for_each([&](int i, int j) { probes(i, j) = trial.random().among({-1, 1}); });
+    return probes;
+}
+
 /// Compares A with L U on a few random vectors, which costs O(n^2).
 void require_product(Trial& trial, const Dense& A, const Dense& L, const Dense& U)
 {
-    Dense probes(A.columns(), 3);
-    probes.for_each([&](int i, int j) { probes(i, j) = trial.random().among({-1, 1}); });
+    const Dense probes = random_signs(trial, A.columns());
     require_solution(trial, A, probes, product(L, product(U, probes)));
 }
 
@@ -158,6 +164,76 @@ void orthogonal(Trial& trial, const std::string& name, Shape shape)
     require_reflected(trial, op(is_left ? 'N' : 'C', trial.result(c)), Q, is_adjoint ? 'C' : 'N', C);
 }
 
+/// Requires X A = I on a few random vectors.
+void require_inverse(Trial& trial, const Dense& X, const Dense& A)
+{
+    const Dense probes = random_signs(trial, A.columns());
+    require_solution(trial, X, product(A, probes), probes);
+}
+
+/// trtrs, and then trtri.
+void trtri(Trial& trial, const std::string& name, Shape shape)
+{
+    const int n = shape.m;
+    const Flag uplo = trial.uplo();
+    const Flag trans = trial.trans();
+    const Flag diag = trial.diag();
+    const bool is_unit = diag.letter == 'U';
+    const auto meant = [&](const Dense& T) { return is_unit ? with_unit_diagonal(T) : T; };
+    const Storage storage{.diagonal = is_unit ? Diagonal::None : Diagonal::Whole};
+    Dense T = scaled(1.0 / std::exp2(std::ceil(std::log2(n + 1) / 2)),
+                     fractions(trial, n, n, triangle(uplo.letter)));
+    for (int i = 0; i < n; ++i) {
+        T(i, i) = fractions(trial, 1, 1)(0);
+        T(i, i).real(trial.random().among({-3.0, -1.5, 1.25, 2.0}));
+    }
+    const Dense B = fractions(trial, n, shape.k);
+    const Operand t = trial.place(T, Role::Input, storage);
+    const Operand b = trial.place(B, Role::Update);
+    require_success(trial, trial.call_lapack("?trtrs", uplo.spelled, trans.spelled, diag.spelled, n, shape.k,
+                                             t, t.stride(), b, b.stride()));
+    require_solution(trial, op(trans.letter, meant(T)), trial.result(b), B);
+
+    const Operand a = trial.place(T, Role::Update, storage);
+    require_success(trial, trial.call_lapack(name, uplo.spelled, diag.spelled, n, a, a.stride()));
+    require_inverse(trial, meant(trial.result(a)), meant(T));
+}
+
+/// potri, and lauum on the same factor.
+void potri(Trial& trial, const std::string& name, Shape shape)
+{
+    const int n = shape.m;
+    const Flag uplo = trial.uplo();
+    const Dense F = positive_definite(trial, uplo.letter, n);
+    const Dense adjoint = op('C', F);
+    const Dense& L = uplo.letter == 'L' ? F : adjoint;
+    const Dense& U = uplo.letter == 'L' ? adjoint : F;
+    const Operand a = trial.place(F, Role::Update);
+    require_success(trial, trial.call_lapack(name, uplo.spelled, n, a, a.stride()));
+    const Dense probes = random_signs(trial, n);
+    require_solution(trial, mirrored('C', trial.result(a)), product(L, product(U, probes)), probes);
+
+    const Operand b = trial.place(F, Role::Update);
+    require_success(trial, trial.call_lapack("?lauum", uplo.spelled, n, b, b.stride()));
+    require_product(trial, mirrored('C', trial.result(b)), U, L);
+}
+
+/// With the least workspace.
+void getri(Trial& trial, const std::string& name, Shape shape)
+{
+    const int n = shape.m;
+    const Dense A = fractions(trial, n, n);
+    const Operand a = trial.place(A, Role::Update);
+    const Pivots ipiv(n);
+    require_success(trial, trial.call_lapack("?getrf", n, n, a, a.stride(), ipiv));
+    ipiv.make_read_only();
+    const int lwork = std::max(n, 1);
+    const Operand work = trial.place(Dense(lwork, 1), Role::Output, strided(1));
+    require_success(trial, trial.call_lapack(trial.interface() == Interface::Fortran ? name : name + "_work",
+                                             n, a, a.stride(), ipiv, work, lwork));
+    require_inverse(trial, trial.result(a), A);
+}
+
 void laswp(Trial& trial, const std::string& name, Shape shape)
 {
     const int m = std::max(1, shape.m);
@@ -253,7 +329,8 @@ std::vector<Routine> lapack_routines()
 {
     return {
         {"?potrf", "sdcz", cholesky},   {"?posv", "sdcz", cholesky}, {"?getrf", "sdcz", getrf},
-        {"?gesv", "sdcz", gesv},        {"?laswp", "sdcz", laswp},   {"?geqrf", "sdcz", orthogonal},
+        {"?gesv", "sdcz", gesv},        {"?laswp", "sdcz", laswp},   {"?trtri", "sdcz", trtri},
+        {"?potri", "sdcz", potri},      {"?getri", "sdcz", getri},   {"?geqrf", "sdcz", orthogonal},
         {"?gelqf", "sdcz", orthogonal},
     };
 }

@@ -17,6 +17,8 @@ void fill_table(Table<T>& table)
     fill(table.product);
     fill(table.triangular);
     fill(table.factor);
+    fill(table.inverse);
+    fill(table.batch);
     fill(table.copy);
     fill(detail::qr<T>);
     fill(table.norms);

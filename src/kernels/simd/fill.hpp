@@ -24,6 +24,10 @@ void fill(TriangularKernels<T>& kernels);
 template <class T>
 void fill(FactorKernels<T>& kernels);
 template <class T>
+void fill(InverseKernels<T>& kernels);
+template <class T>
+void fill(BatchKernels<T>& kernels);
+template <class T>
 void fill(CopyKernels<T>& kernels);
 template <class T>
 void fill(NormKernels<T>& kernels);
