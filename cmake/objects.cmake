@@ -26,10 +26,6 @@ foreach(part MAJOR MINOR PATCH)
         COMPILE_DEFINITIONS MORSE_BUILD_VERSION_${part}=${PROJECT_VERSION_${part}})
 endforeach()
 
-# These fill small structures field by field. A vector load of two such fields would wait for both stores.
-file(GLOB short_call_sources src/blas/level[12]*.cpp interface/level[12]*.cpp)
-set_property(SOURCE ${short_call_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
-
 # There are no -m flags: Highway's pragmas raise the instruction set for the kernels alone, so an inline
 # function that they share with other code is baseline code, whichever copy the linker keeps.
 set(highway_target_scalar HWY_SCALAR)

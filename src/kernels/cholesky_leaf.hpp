@@ -45,7 +45,7 @@ private:
     {
         for (Index i = pack_of(j + 1); i < n_; i += lanes<T>) {
             // Lanes above the diagonal would grow, and might overflow.
-            const auto above = hn::FirstN(Tag<T>(), static_cast<std::size_t>(std::max<Index>(j + 1 - i, 0)));
+            const auto above = first_lanes<T>(j + 1 - i);
             const Pack<T> below = mul_real(choose<T>(above, zero<T>(), get(i, j)), scale);
             set(i, j, below);
             const Index end = std::min(n_, i + lanes<T>);

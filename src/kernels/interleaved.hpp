@@ -100,16 +100,6 @@ MORSE_INLINE void subtract_product(Interleaved<T> y, Interleaved<T> A, Interleav
     }
 }
 
-template <class T>
-MORSE_INLINE Pack<T> select(hn::Mask<Tag<T>> mask, Pack<T> yes, Pack<T> no)
-{
-    no.re = hn::IfThenElse(mask, yes.re, no.re);
-    if constexpr (is_complex<T>) {
-        no.im = hn::IfThenElse(mask, yes.im, no.im);
-    }
-    return no;
-}
-
 /// Swaps row k of A with each lane's own choice of row, from k to `rows`. No branch depends on the choices.
 template <class T>
 MORSE_INLINE void interchange(Interleaved<T> A, Index rows, Index cols, Index k, Vec<T> choices)
@@ -126,8 +116,8 @@ MORSE_INLINE void interchange(Interleaved<T> A, Index rows, Index cols, Index k,
         for (Index j = 0; j < cols; ++j) {
             const Pack<T> a = A(k, j);
             const Pack<T> b = A(other, j);
-            A(k, j) = select(mask, b, a);
-            A(other, j) = select(mask, a, b);
+            A(k, j) = choose(mask, b, a);
+            A(other, j) = choose(mask, a, b);
         }
     }
 }

@@ -59,24 +59,10 @@ struct QrKernels {
     void (*factor)(const QrLeaf<T>& leaf);
 };
 
-namespace detail {
-template <class T>
-inline QrKernels<T> qr{};
-} // namespace detail
-
-/// Filled in along with the table.
 template <class T>
 const QrKernels<T>& qr()
 {
-    table<T>();
-    return detail::qr<T>;
+    return *table<T>().qr;
 }
-
-#ifdef MORSE_TARGET
-namespace MORSE_TARGET {
-template <class T>
-void fill(QrKernels<T>& kernels);
-} // namespace MORSE_TARGET
-#endif
 
 } // namespace morse::kernels

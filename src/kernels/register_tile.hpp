@@ -74,16 +74,6 @@ MORSE_INLINE void transpose_packs(Pack<T> (&packs)[lanes<T>])
     }
 }
 
-template <class T>
-MORSE_INLINE Pack<T> choose(hn::Mask<Tag<T>> which, Pack<T> yes, Pack<T> no)
-{
-    MORSE_UNROLL
-    for (int part = 0; part < parts<T>; ++part) {
-        part_of(no, part) = hn::IfThenElse(which, part_of(yes, part), part_of(no, part));
-    }
-    return no;
-}
-
 /// A pack from a sliver of `width`.
 template <class T>
 MORSE_INLINE Pack<T> load_split(const Real<T>* p, Index width = tile_rows<T>)

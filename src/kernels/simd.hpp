@@ -332,6 +332,29 @@ MORSE_INLINE Pack<T> mul_sub(Pack<T> a, Pack<T> b, Pack<T> c)
     return mul_add<ConjugateB, true>(a, b, c);
 }
 
+/// The first `count` lanes, where `count` may lie outside the vector.
+template <class T>
+MORSE_INLINE hn::Mask<Tag<T>> first_lanes(Index count)
+{
+    return hn::FirstN(Tag<T>(), static_cast<std::size_t>(std::clamp<Index>(count, 0, lanes<T>)));
+}
+
+template <class T>
+MORSE_INLINE hn::Mask<Tag<T>> only_lane(Index lane)
+{
+    return hn::AndNot(first_lanes<T>(lane), first_lanes<T>(lane + 1));
+}
+
+template <class T>
+MORSE_INLINE Pack<T> choose(hn::Mask<Tag<T>> which, Pack<T> yes, Pack<T> no)
+{
+    no.re = hn::IfThenElse(which, yes.re, no.re);
+    if constexpr (is_complex<T>) {
+        no.im = hn::IfThenElse(which, yes.im, no.im);
+    }
+    return no;
+}
+
 /// |re| + |im|.
 template <class T>
 MORSE_INLINE Vec<T> magnitude(Pack<T> x)

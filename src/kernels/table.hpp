@@ -11,6 +11,16 @@
 
 namespace morse::kernels {
 
+// These have few users, so their headers are not everyone's.
+template <class T>
+struct QrKernels;
+template <class T>
+struct PivotedQrKernels;
+template <class T>
+struct IndefiniteKernels;
+template <class T>
+struct BandKernels;
+
 template <class T>
 struct Table {
     ElementwiseKernels<T> elementwise;
@@ -27,6 +37,10 @@ struct Table {
     CopyKernels<T> copy;
     NormKernels<T> norms;
     TransformKernels<T> transforms;
+    const QrKernels<T>* qr;
+    const PivotedQrKernels<T>* pivoted_qr;
+    const IndefiniteKernels<T>* indefinite;
+    const BandKernels<T>* band;
 };
 
 namespace detail {

@@ -9,6 +9,7 @@
 #include <sched.h>
 
 #include "core/scratch.hpp"
+#include "runtime/pool.hpp"
 #include "runtime/task_graph.hpp"
 #include "runtime/team.hpp"
 
@@ -159,7 +160,8 @@ void detail::run_on_openmp(int threads, void (*algorithm)(const void*, Executor&
 {
     const Index capacity = tasks_per_thread * threads;
     const Scratch<std::byte> memory(TaskGraph::bytes_for(capacity, threads));
-    if (!memory) {
+    if (!memory || !has_memory_for_team(threads)) {
+        const OneThread alone;
         InlineExecutor executor;
         algorithm(context, executor);
         return;

@@ -83,15 +83,6 @@ int grantable_threads(int wanted)
     return granted == wanted ? granted : granted / 2;
 }
 
-/// libgomp also ends the process when it is refused the memory for a team or a task.
-bool has_memory_for_team(int threads)
-{
-    void* volatile trial = std::aligned_alloc(64, static_cast<std::size_t>(threads + 8) * 1024);
-    const bool granted = trial != nullptr;
-    std::free(trial);
-    return granted;
-}
-
 /// A pool ends with the thread that leads it.
 void count_new_pool()
 {
@@ -111,7 +102,8 @@ void lead(Region& region)
     if (size > pool_size) {
         size = pool_size + grantable_threads(size - pool_size);
     }
-    region.ran = size > 1 && has_memory_for_team(size);
+    // A team of the same size as the last reuses its memory.
+    region.ran = size > 1 && (size == pool_size || has_memory_for_team(size));
     if (region.ran) {
         if (pool_size == 1) {
             count_new_pool();
@@ -156,6 +148,14 @@ void delegate(Region& region)
 }
 
 } // namespace
+
+bool has_memory_for_team(int threads)
+{
+    void* volatile trial = std::aligned_alloc(64, static_cast<std::size_t>(threads + 8) * 1024);
+    const bool granted = trial != nullptr;
+    std::free(trial);
+    return granted;
+}
 
 bool needs_deputy()
 {

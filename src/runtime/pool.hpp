@@ -8,6 +8,9 @@ namespace morse::runtime {
 /// One thread calls this at a time.
 bool run_parallel_region(int threads, int limit, void (*body)(void*), void* data);
 
+/// libgomp ends the process when it is refused the memory for a team or its tasks, so this asks first.
+bool has_memory_for_team(int threads);
+
 /// Whether the calling thread's regions are started by another thread, which must first be woken.
 bool needs_deputy();
 

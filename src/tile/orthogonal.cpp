@@ -269,7 +269,7 @@ void orgqr(const Orthogonal<T>& Q, const Matrix<T>& A)
         A(j, j) = 1;
     }
     // Only then does a block repay its triangular factor.
-    if (k >= 4 && A.cols > 12 && A.rows * A.cols * parts < T >> 3600) {
+    if (k >= 4 && A.cols > 12 && parts<T> * A.rows * A.cols > 3600) {
         if (const BlockApplier<T> blocks(Q, A.cols); blocks) {
             for (Index j = (k - 1) / blocks.nb() * blocks.nb(); j >= 0; j -= blocks.nb()) {
                 const Index count = std::min(blocks.nb(), k - j);

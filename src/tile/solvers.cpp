@@ -7,6 +7,7 @@
 #include "core/settings.hpp"
 #include "kernels/table.hpp"
 #include "lapack/tiny.hpp"
+#include "runtime/team.hpp"
 #include "runtime/threads.hpp"
 #include "tile/cholesky.hpp"
 #include "tile/factorization.hpp"
@@ -67,6 +68,15 @@ __attribute__((noinline)) std::optional<Index> getrf_by_tiles(const Matrix<T>& A
         pivots);
 }
 
+/// In a small recursion, the data would travel between the cores for every product.
+template <class T, class Body>
+__attribute__((noinline)) Index on_few_threads(const Matrix<T>& A, const Body& body)
+{
+    const auto multiply_adds = static_cast<double>(A.rows * A.cols * std::min(A.rows, A.cols)) / 3;
+    const runtime::OneThread alone(blas::product_time<T>(multiply_adds) < 1e5);
+    return body();
+}
+
 /// Solves L U X = B, where `diag` is L's.
 template <class T>
 void solve_by_factors(const ConstMatrix<T>& L, Diag diag, const ConstMatrix<T>& U, const Matrix<T>& B)
@@ -91,7 +101,7 @@ Index potrf(const Matrix<T>& A)
         return *info;
     }
     log_recursive("potrf", A);
-    return lapack::potrf(A);
+    return A.rows <= 32 ? lapack::potrf(A) : on_few_threads(A, [&] { return lapack::potrf(A); });
 }
 
 template <class T>
@@ -102,7 +112,7 @@ Index getrf(const Matrix<T>& A, lapack::Pivot* ipiv)
         return *info;
     }
     log_recursive("getrf", A);
-    return lapack::getrf(A, ipiv);
+    return A.rows <= 32 ? lapack::getrf(A, ipiv) : on_few_threads(A, [&] { return lapack::getrf(A, ipiv); });
 }
 
 template <class T>

@@ -104,7 +104,7 @@ private:
     {
         constexpr auto complex_limit = static_cast<R>(sizeof(R) == 4 ? 0x1p50 : 0x1p450);
         const auto usable = keep_ordinary(magnitude(x), is_complex<T> ? complex_limit : real_limit);
-        x = select(usable, x, splat(T(1)));
+        x = choose(usable, x, splat(T(1)));
         const Vec<T> one = hn::IfThenElseZero(usable, hn::Set(Tag<T>(), R(1)));
         if constexpr (is_complex<T>) {
             return mul_real(conjugated(x), hn::Div(one, hn::MulAdd(x.re, x.re, hn::Mul(x.im, x.im))));
@@ -127,7 +127,7 @@ private:
             for (Index i = k + 1; i < n; ++i) {
                 const auto is_larger = hn::Gt(magnitude(A(i, k)), largest);
                 largest = hn::IfThenElse(is_larger, magnitude(A(i, k)), largest);
-                pivot = select(is_larger, A(i, k), pivot);
+                pivot = choose(is_larger, A(i, k), pivot);
                 row = hn::IfThenElse(is_larger, hn::Set(Tag<T>(), static_cast<R>(i)), row);
             }
             hn::StoreU(row, Tag<T>(), pivots_[k]);
@@ -267,7 +267,7 @@ template <class T>
 void fill(BatchKernels<T>& kernels)
 {
     // One lane has nothing to gain, so its kernel is not even compiled.
-    if constexpr (lanes < T >> 1) {
+    if constexpr (1 < lanes<T>) {
         kernels = {lanes<T>, run<T>};
     } else {
         kernels = {1, nullptr};

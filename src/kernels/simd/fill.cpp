@@ -1,7 +1,5 @@
 #include "kernels/simd/fill.hpp"
 
-#include "kernels/qr.hpp"
-
 namespace morse::kernels::MORSE_TARGET {
 namespace {
 
@@ -20,9 +18,9 @@ void fill_table(Table<T>& table)
     fill(table.inverse);
     fill(table.batch);
     fill(table.copy);
-    fill(detail::qr<T>);
     fill(table.norms);
     fill(table.transforms);
+    fill(table.qr);
 }
 
 } // namespace

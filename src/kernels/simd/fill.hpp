@@ -33,5 +33,13 @@ template <class T>
 void fill(NormKernels<T>& kernels);
 template <class T>
 void fill(TransformKernels<T>& kernels);
+template <class T>
+void fill(const QrKernels<T>*& kernels);
+template <class T>
+void fill(const PivotedQrKernels<T>*& kernels);
+template <class T>
+void fill(const IndefiniteKernels<T>*& kernels);
+template <class T>
+void fill(const BandKernels<T>*& kernels);
 
 } // namespace morse::kernels::MORSE_TARGET

@@ -2,6 +2,7 @@
 // a reflection and finds the products of the next column with all others, from which the next one follows.
 #include "kernels/qr.hpp"
 #include "core/scratch.hpp"
+#include "kernels/simd/fill.hpp"
 
 #include "kernels/simd.hpp"
 
@@ -11,28 +12,6 @@ namespace {
 
 /// Rows that are summed apart, which keeps the error of a long sum small.
 constexpr Index rows_per_sum = 64;
-
-template <class T>
-MORSE_INLINE auto first_lanes(Index count)
-{
-    return hn::FirstN(Tag<T>(), static_cast<std::size_t>(std::clamp<Index>(count, 0, lanes<T>)));
-}
-
-template <class T>
-MORSE_INLINE auto only_lane(Index lane)
-{
-    return hn::AndNot(first_lanes<T>(lane), first_lanes<T>(lane + 1));
-}
-
-template <class T, class Mask>
-MORSE_INLINE Pack<T> select(Mask mask, Pack<T> yes, Pack<T> no)
-{
-    no.re = hn::IfThenElse(mask, yes.re, no.re);
-    if constexpr (is_complex<T>) {
-        no.im = hn::IfThenElse(mask, yes.im, no.im);
-    }
-    return no;
-}
 
 template <class T>
 class Leaf {
@@ -123,10 +102,10 @@ private:
             const Pack<T> top = load(row(j) + p);
             const Pack<T> product = mul_add<true>(load(products_.data() + p), scale, top);
             const auto is_done = first_lanes<T>(H.tau == T(0) ? lanes<T> : j + 1 - p);
-            const Pack<T> change = mul(select(is_done, zero<T>(), product), splat(conjugate(H.tau)));
+            const Pack<T> change = mul(choose(is_done, zero<T>(), product), splat(conjugate(H.tau)));
             const auto diagonal = only_lane<T>(j - p);
-            store(select(diagonal, splat(H.beta), sub(top, change)), row(j) + p);
-            store(select(diagonal, splat(-H.scale), mul(change, scale)), weights_.data() + p);
+            store(choose(diagonal, splat(H.beta), sub(top, change)), row(j) + p);
+            store(choose(diagonal, splat(-H.scale), mul(change, scale)), weights_.data() + p);
             store(product, products_.data() + p);
         }
     }
@@ -139,7 +118,7 @@ private:
                 sum = mul_sub<true>(load(leaf_.factor + p + l * leaf_.factor_stride),
                                     splat(products_.data()[l]), sum);
             }
-            store(mul(select(only_lane<T>(j - p), splat(T(1)), sum), splat(tau)),
+            store(mul(choose(only_lane<T>(j - p), splat(T(1)), sum), splat(tau)),
                   leaf_.factor + p + j * leaf_.factor_stride);
         }
     }
@@ -188,7 +167,7 @@ private:
             MORSE_UNROLL
             for (int v = 0; v < Packs; ++v) {
                 T* part = a + p + v * lanes<T>;
-                const Pack<T> updated = mul_sub(x, weights[v], select(own[v], zero<T>(), load(part)));
+                const Pack<T> updated = mul_sub(x, weights[v], choose(own[v], zero<T>(), load(part)));
                 store(updated, part);
                 sums[v] = mul_add<true>(updated, y, sums[v]);
             }
@@ -242,15 +221,16 @@ HWY_AFTER_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
 
 template <class T>
-void fill(QrKernels<T>& kernels)
+void fill(const QrKernels<T>*& kernels)
 {
     // A panel is one strip: two packs at most.
-    kernels = {lanes<T>, lanes<T> * (lanes<T> * parts<T> < 16 ? 2 : 1), factor<T>};
+    static constexpr QrKernels<T> ours{lanes<T>, lanes<T> * (lanes<T> * parts<T> < 16 ? 2 : 1), factor<T>};
+    kernels = &ours;
 }
 
-template void fill(QrKernels<float>&);
-template void fill(QrKernels<double>&);
-template void fill(QrKernels<ComplexFloat>&);
-template void fill(QrKernels<ComplexDouble>&);
+template void fill(const QrKernels<float>*&);
+template void fill(const QrKernels<double>*&);
+template void fill(const QrKernels<ComplexFloat>*&);
+template void fill(const QrKernels<ComplexDouble>*&);
 
 } // namespace morse::kernels::MORSE_TARGET
