@@ -1,9 +1,9 @@
 /** @file
  *  Batches of `count` column-major matrices of one size. Include morse.h, which includes this.
  *
- *  Member i of an array starts `i * stride` elements after the first. Outputs must not overlap; inputs may,
- * so a stride of 0 shares one. A routine returns 0, or minus the position of its first illegal argument, and
- *  then changes nothing.
+ *  Member i of an array starts `i * stride` elements after the first. Outputs must not overlap.
+ *  Inputs may, so a stride of 0 shares one. A routine returns 0, or minus the position of its first illegal
+ *  argument, and then changes nothing.
  */
 #ifndef MORSE_BATCH_H
 #define MORSE_BATCH_H
@@ -15,7 +15,9 @@
 #include <stdint.h> /* NOLINT(modernize-deprecated-headers): this is a C header. */
 
 #ifdef __cplusplus
+extern "C++" {
 #include <complex>
+}
 using morse_complex_float = std::complex<float>;
 using morse_complex_double = std::complex<double>;
 extern "C" {

@@ -176,32 +176,32 @@ std::int64_t potrs(char uplo, Index n, Index nrhs, Index count, const Strided<co
 } // namespace
 
 #define MORSE_BATCH(prefix, T)                                                                               \
-    extern "C" int64_t morse_##prefix##invert_batch(int64_t n, int64_t count, In<T> A, Out<T> Ainv,          \
-                                                    int32_t* info)                                           \
+    MORSE_ENTRY int64_t morse_##prefix##invert_batch(int64_t n, int64_t count, In<T> A, Out<T> Ainv,         \
+                                                     int32_t* info)                                          \
     {                                                                                                        \
         return invert(n, count, A, Ainv, info);                                                              \
     }                                                                                                        \
-    extern "C" int64_t morse_##prefix##getrf_batch(int64_t m, int64_t n, int64_t count, Out<T> A,            \
-                                                   int64_t lda, int64_t stride_a, int32_t* ipiv,             \
-                                                   int64_t stride_ipiv, int32_t* info)                       \
+    MORSE_ENTRY int64_t morse_##prefix##getrf_batch(int64_t m, int64_t n, int64_t count, Out<T> A,           \
+                                                    int64_t lda, int64_t stride_a, int32_t* ipiv,            \
+                                                    int64_t stride_ipiv, int32_t* info)                      \
     {                                                                                                        \
         return getrf<T>(m, n, count, {A, lda, stride_a}, {ipiv, 0, stride_ipiv}, info);                      \
     }                                                                                                        \
-    extern "C" int64_t morse_##prefix##getrs_batch(                                                          \
+    MORSE_ENTRY int64_t morse_##prefix##getrs_batch(                                                         \
         char trans, int64_t n, int64_t nrhs, int64_t count, In<T> A, int64_t lda, int64_t stride_a,          \
         const int32_t* ipiv, int64_t stride_ipiv, Out<T> B, int64_t ldb, int64_t stride_b)                   \
     {                                                                                                        \
         return getrs<T>(trans, n, nrhs, count, {A, lda, stride_a}, {ipiv, 0, stride_ipiv},                   \
                         {B, ldb, stride_b});                                                                 \
     }                                                                                                        \
-    extern "C" int64_t morse_##prefix##potrf_batch(char uplo, int64_t n, int64_t count, Out<T> A,            \
-                                                   int64_t lda, int64_t stride_a, int32_t* info)             \
+    MORSE_ENTRY int64_t morse_##prefix##potrf_batch(char uplo, int64_t n, int64_t count, Out<T> A,           \
+                                                    int64_t lda, int64_t stride_a, int32_t* info)            \
     {                                                                                                        \
         return potrf<T>(uplo, n, count, {A, lda, stride_a}, info);                                           \
     }                                                                                                        \
-    extern "C" int64_t morse_##prefix##potrs_batch(char uplo, int64_t n, int64_t nrhs, int64_t count,        \
-                                                   In<T> A, int64_t lda, int64_t stride_a, Out<T> B,         \
-                                                   int64_t ldb, int64_t stride_b)                            \
+    MORSE_ENTRY int64_t morse_##prefix##potrs_batch(char uplo, int64_t n, int64_t nrhs, int64_t count,       \
+                                                    In<T> A, int64_t lda, int64_t stride_a, Out<T> B,        \
+                                                    int64_t ldb, int64_t stride_b)                           \
     {                                                                                                        \
         return potrs<T>(uplo, n, nrhs, count, {A, lda, stride_a}, {B, ldb, stride_b});                       \
     }

@@ -91,12 +91,6 @@ def large(draw: Draw) -> Iterator[Case]:
         yield draw.case(tall + draw.routine.square(tall[1])[2:])
 
 
-def inverses(draw: Draw) -> Iterator[Case]:
-    yield from draw.squares(2, 32, 3)
-    yield from draw.squares(33, 256, 2)
-    yield from draw.squares(600, 4000 * LARGEST_SHARE[draw.routine.precision], 2)
-
-
 def batched(draw: Draw) -> Iterator[Case]:
     """Batches of about a quarter of a million elements."""
     return (replace(draw.case((n, 250_000 // n**2)), pad=0) for n in draw.spread(3, 64, 7))
@@ -156,15 +150,13 @@ class Group:
         return not members or any(alias in members for alias in aliases)
 
 
-FACTORIZATIONS = "potrf getrf gesv posv geqrf"
-INVERSES = "trtri potri getri"
+FACTORIZATIONS = "potrf getrf gesv posv geqrf getri"
 GROUPS = {
     "level3": Group(level3, "gemm dsyrk dtrsm dtrmm dsymm"),
     "level12": Group(level12, "dot axpy nrm2 iamax gemv symv trsv ger"),
     "tiny": Group(tiny, f"gemm trsm {FACTORIZATIONS}", 0.008),
     "small": Group(small, f"gemm trsm {FACTORIZATIONS}"),
-    "large": Group(large, FACTORIZATIONS),
-    "inverses": Group(inverses, INVERSES, 0.008),
+    "large": Group(large, f"{FACTORIZATIONS} potri geqp3 gels"),
     "batched": Group(batched, "invert_batch", 0.008),
     "sweep": Group(sweep, "", 0.003, 3),
 }

@@ -1,4 +1,6 @@
 // LAPACK's factorizations and solvers.
+#include <bit>
+
 #include "problem.hpp"
 #include "routines.hpp"
 
@@ -258,6 +260,69 @@ void orgqr(Problem& p)
     p.expect(after(*A).op(), Q * resized(n, m));
 }
 
+void ormqr(Problem& p)
+{
+    const Flag side = p.side();
+    const bool is_plain = p.letter() == 'N';
+    const Index m = p.size();
+    const Index n = p.size();
+    const Index k = side.letter == 'L' ? m : n;
+    const Matrix* A = p.matrix(k, k);
+    const Matrix* tau = p.array(k, p.precision);
+    const Matrix* C = written(p.matrix(m, n));
+    const Operator Q = random_reflections(A, tau, k);
+    const Flag trans{is_plain ? 'N' : (p.precision.is_complex() ? 'C' : 'T')};
+    call_with_work(p, {side, trans, m, n, k, A, Bare{tau}, C}, std::max(m, n), product(m, n, k));
+    p.expect(from_side(side, Q, (is_plain ? before(*C) : after(*C)).op()),
+             (is_plain ? after(*C) : before(*C)).op());
+}
+
+void geqp3(Problem& p)
+{
+    const Index m = p.size();
+    const Index n = p.size();
+    const Index k = std::min(m, n);
+    // The order is an input too, so it must be restored: a float has the room of an int, and 0 the same bits.
+    const Matrix* order = written(p.array(n, {'s'}));
+    for (Index j = 0; j < n; ++j) {
+        order->set(j, 0, 0);
+    }
+    const Matrix* A = written(p.matrix(m, n));
+    const Matrix* tau = written(p.array(k, p.precision));
+    std::vector<Argument> arguments{m, n, A, Bare{order}, Bare{tau}};
+    if (p.is_fortran()) {
+        arguments.insert(arguments.end(), {Bare{p.array(256 * (n + 1), p.precision)}, 256 * (n + 1)});
+        if (p.precision.is_complex()) {
+            arguments.emplace_back(Bare{p.array(n, p.precision)});
+        }
+    }
+    p.call_with_info(arguments, product(std::max(m, n), k, k) - product(k, k, k) / 3);
+    const Operator P{n, [=](const Probe& x) {
+                         Probe y(x.size());
+                         for (Index j = 0; j < n; ++j) {
+                             y.at(std::bit_cast<int>(static_cast<float>(order->after(j, 0).real())) - 1) =
+                                 x[j];
+                         }
+                         return y;
+                     }};
+    p.expect(reflections(after(*A), after(*tau), k, false) * resized(k, m) * after(*A).triangle('U').op(),
+             before(*A).op() * P);
+}
+
+/// The residual of a least-squares solution is orthogonal to A's columns.
+void gels(Problem& p)
+{
+    const Index m = p.size();
+    const Index n = std::min(m, p.size());
+    const Index nrhs = p.size();
+    const Matrix* A = written(p.matrix(m, n));
+    const Matrix* B = written(p.matrix(m, nrhs));
+    call_with_work(p, {Flag{'N'}, m, n, nrhs, A, B}, std::max(n, nrhs),
+                   product(m, n, n) - product(n, n, n) / 3 + 2 * product(m, n, nrhs));
+    p.expect(before(*A).op('C') * before(*A).op() * resized(m, n) * after(*B).op(),
+             before(*A).op('C') * before(*B).op());
+}
+
 } // namespace
 
 Family lapack()
@@ -279,6 +344,9 @@ Family lapack()
                 {"geqrf", "sdcz", "mn", "", geqrf<false>},
                 {"gelqf", "sdcz", "mn", "", geqrf<true>},
                 {"orgqr", "sdcz", "mn", "", orgqr, {"sorgqr", "dorgqr", "cungqr", "zungqr"}},
+                {"ormqr", "sdcz", "mn", "LR,NT", ormqr, {"sormqr", "dormqr", "cunmqr", "zunmqr"}},
+                {"geqp3", "sdcz", "mn", "", geqp3},
+                {"gels", "sdcz", "mnr", "", gels},
             }};
 }
 

@@ -253,7 +253,11 @@ void Problem::spoil()
     const auto output =
         std::find_if(operands.rbegin(), operands.rend(), [](const Matrix& A) { return A.written; });
     if (output != operands.rend()) {
-        output->precision.store(output->working, output->position(0, 0), output->after(0, 0) + 0.25);
+        // A unit triangle has no diagonal to spoil.
+        const bool skips = output->shape.unit && output->shape.rows > 1;
+        const Index i = skips && output->shape.below > 0 ? 1 : 0;
+        const Index j = skips ? 1 - i : 0;
+        output->precision.store(output->working, output->position(i, j), output->after(i, j) + 0.25);
     }
 }
 

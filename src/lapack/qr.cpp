@@ -53,40 +53,31 @@ void copy_to_rows(const Matrix<const T>& A, const Matrix<T>& B)
     blas::omatcopy(T(1), A, B);
 }
 
-/// C = (I - tau v v^H) C, where the first element of v is an implied 1.
+/// C = (I - tau v v^H) C, where v is the first column of V, and starts with an implied 1.
 template <class T>
-void reflect(T tau, const Vector<const T>& v, const Matrix<T>& C)
+void reflect(T tau, const Matrix<const T>& V, const Matrix<T>& C)
 {
-    if (tau == T(0) || C.cols == 0) {
+    if (tau == T(0)) {
         return;
     }
     StackBuffer<T, stack_length> buffer;
-    const Vector<const T> tail = v.segment(1, C.rows - 1);
+    const Matrix<const T> tail = V.block(1, 0, C.rows - 1, 1);
     for (Index j = 0; j < C.cols; j += stack_length) {
         const Vector<T> w{buffer.data(), std::min(stack_length, C.cols - j), 1};
         const Vector<T> top = C.row(0).segment(j, w.size);
         const Matrix<T> rest = C.block(1, j, C.rows - 1, w.size);
+        // A vector cannot be conjugated, so this finds v^H C or its conjugate, whichever needs v as stored.
         for (Index i = 0; i < w.size; ++i) {
-            w[i] = conjugate(top[i]);
+            w[i] = conjugate_if(!V.conj, top[i]);
         }
-        blas::gemv(T(1), rest.adjoint(), tail, T(1), w);
+        blas::gemv(T(1), V.conj ? rest.transposed() : rest.adjoint(), tail.col(0), T(1), w);
         for (Index i = 0; i < w.size; ++i) {
-            top[i] -= tau * conjugate(w[i]);
+            top[i] -= tau * conjugate_if(!V.conj, w[i]);
         }
-        if (tail.size > 0) {
-            blas::gerc<T>(-tau, tail, w, rest);
+        if (tail.rows > 0) {
+            V.conj ? blas::gerc<T>(-tau, w, tail.col(0), rest.transposed())
+                   : blas::gerc<T>(-tau, tail.col(0), w, rest);
         }
-    }
-}
-
-/// C = Q C or Q^H C, with no memory.
-template <class T>
-void apply_one_by_one(const Orthogonal<T>& Q, Form form, const Matrix<T>& C)
-{
-    for (Index step = 0; step < Q.V.cols; ++step) {
-        const Index j = form == Form::Adjoint ? step : Q.V.cols - 1 - step;
-        reflect(conjugate_if(form == Form::Adjoint, Q.tau_at(j)), Q.part(j, 1).V.col(0),
-                C.row_range(j, C.rows - j));
     }
 }
 
@@ -238,13 +229,21 @@ void apply_to_rows(const PackedLayout<T>& H, const Matrix<T>& Ct, T* memory)
 } // namespace
 
 template <class T>
+void apply_one_by_one(const Orthogonal<T>& Q, Form form, const Matrix<T>& C)
+{
+    for_each_part(Q, form, 1, [&](const Orthogonal<T>& H, Index j) {
+        reflect(conjugate_if(form == Form::Adjoint, H.tau_at(0)), H.V, C.row_range(j, C.rows - j));
+    });
+}
+
+template <class T>
 void reflect_by_first_column(T tau, const Matrix<T>& A)
 {
     if (A.cols == 1) {
         return;
     }
     if (A.row_stride != 1) {
-        reflect<T>(tau, A.col(0), A.col_range(1, A.cols - 1));
+        reflect<T>(tau, A, A.col_range(1, A.cols - 1));
         return;
     }
     const T top = std::exchange(A(0, 0), T(1));
@@ -335,9 +334,13 @@ void Block<T>::factor_columns(Index first, Index count, T* tau) const
     const Matrix<T> W = row_major(work, n1, n2, V.row_stride);
 
     factor_columns(first, n1, tau);
-    blas::gemm(T(1), V1.adjoint(), A2, T(0), R12);
-    blas::gemm(T(1), F1.adjoint(), R12, T(0), W);
-    blas::gemm(T(-1), V1, W, T(1), A2);
+    for_each_run(first, second, [&](Index j, Index k) {
+        const Block run = part(j, k);
+        const Matrix<T> C = V.block(j, second, run.V.rows, n2);
+        blas::gemm(T(1), run.V.adjoint(), C, T(0), R12.row_range(0, k));
+        blas::gemm(T(1), run.F.adjoint(), R12.row_range(0, k), T(0), W.row_range(0, k));
+        blas::gemm(T(-1), run.V, W.row_range(0, k), T(1), C);
+    });
     blas::omatcopy(T(1), A2.row_range(0, n1), R12);
     clear(A2.row_range(0, n1));
 
@@ -346,6 +349,21 @@ void Block<T>::factor_columns(Index first, Index count, T* tau) const
     const Matrix<T> FW = column_major(work + n1 * V.row_stride, n1, n2, V.row_stride);
     blas::gemm(T(-1), F1, W, T(0), FW);
     blas::gemm(T(1), FW, F.block(second, second, n2, n2), T(0), F12);
+}
+
+template <class T>
+Index Block<T>::first_dependent_column(Index first, Index end) const
+{
+    for (Index j = first + 1; j < end; ++j) {
+        Real<T> above = 0;
+        for (Index i = first; i < j; ++i) {
+            above += abs1(R(i, j)) / 4096;
+        }
+        if (std::isless(abs1(R(j, j)), above)) {
+            return j;
+        }
+    }
+    return end;
 }
 
 template <class T>
@@ -410,26 +428,24 @@ void apply_packed(const Orthogonal<T>& Q, Form form, const T* packed, const Matr
 }
 
 template <class T>
-Orthogonal<T> factor_panel(const Matrix<T>& A, T* tau, T* memory, T* packed)
+void factor_panel(const Matrix<T>& A, T* tau, T* memory, T* packed)
 {
     const Index k = std::min(A.rows, A.cols);
     const Orthogonal<T> Q{A.col_range(0, k), tau};
     const Block<T> block(A.rows, k, memory);
     block.factor(Q.V, tau);
     block.store(block.R, A.col_range(0, k));
-    if (packed != nullptr) {
-        pack_block(block, Form::Adjoint, packed);
-        if (k < A.cols) {
-            apply_packed(Q, Form::Adjoint, packed, A.col_range(k, A.cols - k));
-        }
+    pack_block(block, Form::Adjoint, packed);
+    if (k < A.cols) {
+        apply_packed(Q, Form::Adjoint, packed, A.col_range(k, A.cols - k));
     }
-    return Q;
 }
 
 template struct Block<float>;
 template struct Block<double>;
 template struct Block<ComplexFloat>;
 template struct Block<ComplexDouble>;
+MORSE_FOR_ALL_SCALARS(apply_one_by_one);
 MORSE_FOR_ALL_SCALARS(reflect_by_first_column);
 MORSE_FOR_ALL_SCALARS(factor_one_by_one);
 MORSE_FOR_ALL_SCALARS(factor_if_unblocked);

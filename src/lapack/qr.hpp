@@ -14,6 +14,8 @@ struct Orthogonal {
 
     T tau_at(Index j) const { return conjugate_if(conjugate_tau, tau[j]); }
 
+    Orthogonal conjugated() const { return {V.conjugated(), tau, !conjugate_tau}; }
+
     /// `count` reflections from number j on, without the rows above them.
     Orthogonal part(Index j, Index count) const
     {
@@ -22,6 +24,21 @@ struct Orthogonal {
 };
 
 enum class Form : unsigned char { Plain, Adjoint };
+
+/// Calls visit(part, j) for Q's runs of `width` reflections, in the order in which they act on a matrix.
+template <class T, class Visit>
+void for_each_part(const Orthogonal<T>& Q, Form form, Index width, const Visit& visit)
+{
+    const Index count = ceil_div(Q.V.cols, width);
+    for (Index step = 0; step < count; ++step) {
+        const Index j = (form == Form::Adjoint ? step : count - 1 - step) * width;
+        visit(Q.part(j, std::min(width, Q.V.cols - j)), j);
+    }
+}
+
+/// C = Q C or Q^H C, with no memory.
+template <class T>
+void apply_one_by_one(const Orthogonal<T>& Q, Form form, const Matrix<T>& C);
 
 /// Applies the reflection whose vector is A's first column, with an implied 1, to the other columns.
 template <class T>
@@ -49,12 +66,35 @@ struct Block {
     /// Becomes the product of these reflections.
     void gather(const Orthogonal<T>& Q) const;
 
+    /// Calls visit(j, count) for the runs in which reflections [first, end) from factor() should act.
+    /// Those of dependent columns are made of rounding errors, and nearly parallel. In one run with the
+    /// others, they would add errors of the size of whole columns, and not of what is left of them.
+    template <class Visit>
+    void for_each_run(Index first, Index end, const Visit& visit) const
+    {
+        const Index dependent = first_dependent_column(first, end);
+        visit(first, dependent - first);
+        if (dependent < end) {
+            visit(dependent, end - dependent);
+        }
+    }
+
+    /// The block of `count` of its reflections, from number j on.
+    Block part(Index j, Index count) const
+    {
+        Block some = *this;
+        some.V = V.block(j, j, V.rows - j, count);
+        some.F = F.block(j, j, count, count);
+        return some;
+    }
+
     Matrix<T> V; ///< Row-major.
     Matrix<T> F; ///< Column-major.
     Matrix<T> R; ///< Only its upper triangle is set.
     T* work;
 
 private:
+    Index first_dependent_column(Index first, Index end) const;
     void factor_columns(Index first, Index count, T* tau) const;
 };
 
@@ -69,9 +109,9 @@ void pack_block(const Block<T>& block, Form form, T* packed);
 template <class T>
 void apply_packed(const Orthogonal<T>& Q, Form form, const T* packed, const Matrix<T>& C);
 
-/// Factors as many columns of A as it has rows, at most, and returns their reflections. If `packed` is not
-/// null, their adjoint is packed there and applied to the other columns. `memory` is for a Block.
+/// Factors as many columns of A as it has rows, at most. The adjoint of their reflections is packed, and
+/// applied to the other columns. `memory` is for a Block.
 template <class T>
-Orthogonal<T> factor_panel(const Matrix<T>& A, T* tau, T* memory, T* packed);
+void factor_panel(const Matrix<T>& A, T* tau, T* memory, T* packed);
 
 } // namespace morse::lapack

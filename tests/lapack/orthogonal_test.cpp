@@ -1,5 +1,6 @@
 // QR and LQ beyond their residuals: hard matrices against the reference, tall ones, and special values.
 #include <dlfcn.h>
+#include <set>
 
 #include "support/reflections.hpp"
 #include "support/sweep.hpp"
@@ -40,6 +41,32 @@ Reflections factor(void* geqrf, Precision precision, const Dense& A)
 Reflections our_factors(Precision precision, const Dense& A)
 {
     return factor(exported(precision.spell("?geqrf_")), precision, A);
+}
+
+struct Pivoted {
+    Reflections Q;
+    std::vector<int> order;
+    Dense AP;
+};
+
+Pivoted factor_with_pivots(void* geqp3, Precision precision, const Dense& A)
+{
+    const int m = A.rows();
+    const int n = A.columns();
+    const int lwork = 64 * (n + 1);
+    const Operand a(precision, A, Role::Update);
+    const Operand tau(precision, Dense(std::min(m, n), 1), Role::Output, strided(1));
+    const Operand work(precision, Dense(lwork + n, 1), Role::Update, strided(1));
+    std::vector<double> rwork(2 * n);
+    std::vector<int> order(n);
+    int info = -1;
+    const int lda = a.stride();
+    invoke<void>(geqp3, &m, &n, a.data(), &lda, order.data(), tau.data(), work.data(), &lwork,
+                 precision.is_complex() ? static_cast<void*>(rwork.data()) : &info, &info);
+    EXPECT_EQ(info, 0);
+    Dense AP(m, n);
+    AP.for_each([&](int i, int j) { AP(i, j) = A(i, order[j] - 1); });
+    return {{a.values(), tau.values()}, order, AP};
 }
 
 /// The largest error of a column of Q R, over that column's length. Q is applied by the reference's ormqr,
@@ -118,6 +145,44 @@ TEST(Orthogonal, HardMatricesAreFactoredAsAccuratelyAsByTheReference)
     });
 }
 
+TEST(Orthogonal, PivotingTakesTheLongestColumnOfHardMatrices)
+{
+    for_each_trial(1, [](Trial& trial) {
+        const Precision precision = trial.precision();
+        const std::string name = precision.spell("?geqp3_");
+        for (const auto& [m, n] : {std::pair{29, 45}, {150, 231}, {211, 175}, {17000, 6}}) {
+            for (const Kind kind : {Kind::GradedRows, Kind::GradedColumns, Kind::RankDeficient,
+                                    Kind::Triangular, Kind::Huge, Kind::Tiny}) {
+                SCOPED_TRACE(name + " " + describe(m) + " kind " + describe(static_cast<int>(kind)));
+                const Dense A = hard_matrix(trial, kind, m, n);
+                const Pivoted ours = factor_with_pivots(exported(name), precision, A);
+                const Pivoted theirs = factor_with_pivots(reference(name), precision, A);
+                EXPECT_LE(backward_error(ours.AP, ours.Q, precision.is_complex()),
+                          4 * std::max(backward_error(theirs.AP, theirs.Q, precision.is_complex()),
+                                       precision.epsilon()));
+                EXPECT_LE(ours.Q.pivot_excess(precision), 4 * std::sqrt(precision.epsilon()));
+            }
+        }
+    });
+}
+
+TEST(Orthogonal, PivotsAreTheReferencesAndTiesGoToTheFirst)
+{
+    for (const Precision precision : {Precision{'d'}, Precision{'z'}}) {
+        Trial trial(precision, 0, 1);
+        const std::string name = precision.spell("?geqp3_");
+        Dense ties(200, 230);
+        for (int j = 0; j < 200; ++j) {
+            ties(j, j * 7 % 230) = 1 + j % 3;
+        }
+        for (const Dense& A : {trial.matrix(260, 300, {}, Data::Fractions),
+                               trial.matrix(9000, 19, {}, Data::Fractions), ties}) {
+            EXPECT_EQ(factor_with_pivots(exported(name), precision, A).order,
+                      factor_with_pivots(reference(name), precision, A).order);
+        }
+    }
+}
+
 TEST(Orthogonal, TallMatricesGetTheSameReflectionsAsFromTheReference)
 {
     for_each_trial(1, [](Trial& trial) {
@@ -134,7 +199,7 @@ TEST(Orthogonal, TallMatricesGetTheSameReflectionsAsFromTheReference)
 TEST(Orthogonal, TallResiduals)
 {
     for (const Subject& subject : subjects(Group::Lapack)) {
-        if (subject.routine.pattern == "?geqrf" || subject.routine.pattern == "?gelqf") {
+        if (std::set<std::string>{"?geqrf", "?gelqf", "?geqp3", "?gels"}.contains(subject.routine.pattern)) {
             EXPECT_EQ(check(subject, {{9001, 37, 5}, {5003, 3, 20}, {37, 3001, 2}}).faults, "");
         }
     }
@@ -147,6 +212,10 @@ TEST(Orthogonal, NaNAndInfinityReachTheResult)
             Dense A = trial.matrix(m, n, {}, Data::Fractions);
             A(m - 2, 1) = trial.interface() == Interface::Fortran ? not_a_number : infinity;
             EXPECT_FALSE(is_finite(our_factors(trial.precision(), A).factors(1, 1)));
+            const Pivoted pivoted =
+                factor_with_pivots(exported(trial.precision().spell("?geqp3_")), trial.precision(), A);
+            EXPECT_FALSE(std::isfinite(frobenius_norm(pivoted.Q.factors)));
+            EXPECT_EQ(std::set(pivoted.order.begin(), pivoted.order.end()).size(), n);
         }
     });
 }

@@ -1,3 +1,5 @@
+#include <tuple>
+
 #include "support/reflections.hpp"
 #include "support/routines.hpp"
 
@@ -164,6 +166,70 @@ void orthogonal(Trial& trial, const std::string& name, Shape shape)
     require_reflected(trial, op(is_left ? 'N' : 'C', trial.result(c)), Q, is_adjoint ? 'C' : 'N', C);
 }
 
+void geqp3(Trial& trial, const std::string& name, Shape shape)
+{
+    const auto [m, n, fixed] =
+        std::tuple{shape.m, shape.n, shape.k % 3 == 0 ? std::min(shape.n / 2, shape.k) : 0};
+    const Dense A = fractions(trial, m, n);
+    const Operand a = trial.place(A, Role::Update);
+    const Operand tau = trial.place(Dense(std::min(m, n), 1), Role::Output, strided(1));
+    const Pivots jpvt(n);
+    for (int j = 0; j < n; ++j) {
+        jpvt[j] = j % 2 == 1 && j / 2 < fixed ? -7 : 0;
+    }
+    if (trial.precision().is_complex()) {
+        const Operand work = trial.place(Dense(n + 1, 1), Role::Update, strided(1));
+        const Operand rwork = trial.place(Dense(n, 1), Role::Update, strided(1));
+        require_success(trial,
+                        trial.call_lapack(trial.interface() == Interface::Fortran ? name : name + "_work", m,
+                                          n, a, a.stride(), jpvt, tau, work, n + 1, rwork));
+    } else {
+        call_with_work(trial, name, m > 0 ? 3 * n + 1 : 1, m, n, a, a.stride(), jpvt, tau);
+    }
+    std::vector<int> sorted(jpvt.data(), jpvt.data() + n);
+    std::sort(sorted.begin(), sorted.end());
+    for (int j = 0; j < n; ++j) {
+        if (sorted[j] != j + 1 || (j < fixed && jpvt[j] != 2 * j + 2)) {
+            trial.require(false, "the order of the columns is wrong");
+            return;
+        }
+    }
+    Dense AP(m, n);
+    AP.for_each([&](int i, int j) { AP(i, j) = A(i, jpvt[j] - 1); });
+    const Reflections Q{trial.result(a), trial.result(tau)};
+    require_reflected(trial, AP, Q, 'N', block(Q.factors, 0, 0, m, n, triangle('U')));
+    trial.require(Q.pivot_excess(trial.precision(), fixed) < 4 * std::sqrt(trial.precision().epsilon()),
+                  "a longer column was passed over");
+}
+
+/// On a system that has an exact solution, which lies in the row space if there are many.
+void gels(Trial& trial, const std::string& name, Shape shape)
+{
+    const Flag trans = trial.trans(trial.precision().is_complex() ? "NC" : "NT");
+    const int rows = std::max(shape.m, shape.n);
+    const int order = std::min(shape.m, shape.n);
+    Dense A = trial.matrix(shape.m, shape.n, {}, Data::Integers);
+    for (int i = 0; i < order; ++i) {
+        A(i, i) = 16 * std::ceil(std::sqrt(rows));
+    }
+    const Dense M = op(trans.letter, A);
+    const Dense Y = trial.matrix(order, shape.k, {}, Data::Integers);
+    const Dense X = M.rows() < M.columns() ? product(op('C', M), Y) : Y;
+    const Dense MX = product(M, X);
+    Dense B = fractions(trial, rows, shape.k);
+    MX.for_each([&](int i, int j) { B(i, j) = MX(i, j); });
+    const Operand a = trial.place(A, Role::Update);
+    const Operand b = trial.place(B, Role::Update);
+    call_with_work(trial, name, order + std::max(order, shape.k), trans.spelled, shape.m, shape.n, shape.k, a,
+                   a.stride(), b, b.stride());
+    trial.result(a);
+    Dense error = block(trial.result(b), 0, 0, X.rows(), shape.k);
+    error.for_each([&](int i, int j) { error(i, j) -= X(i, j); });
+    trial.require(frobenius_norm(error) <=
+                      2 * most_residual * trial.precision().epsilon() * frobenius_norm(X),
+                  "the solution is wrong");
+}
+
 /// Requires X A = I on a few random vectors.
 void require_inverse(Trial& trial, const Dense& X, const Dense& A)
 {
@@ -277,6 +343,20 @@ Dense Reflections::times(char trans, Dense B) const
     return B;
 }
 
+double Reflections::pivot_excess(Precision precision, int first) const
+{
+    const double least = (precision.is_single() ? 0x1p-126 : 0x1p-1022) / precision.epsilon();
+    double largest = 0;
+    for (int j = first; j < factors.columns(); ++j) {
+        double length = 0;
+        for (int i = std::min(j, factors.rows() - 1); i >= first; --i) {
+            length = std::hypot(length, std::abs(factors(i, j)));
+            largest = length < least ? largest : std::max(largest, length / std::abs(factors(i, i)) - 1);
+        }
+    }
+    return largest;
+}
+
 double Reflections::loss_of_orthogonality() const
 {
     long double largest = 0;
@@ -331,7 +411,7 @@ std::vector<Routine> lapack_routines()
         {"?potrf", "sdcz", cholesky},   {"?posv", "sdcz", cholesky}, {"?getrf", "sdcz", getrf},
         {"?gesv", "sdcz", gesv},        {"?laswp", "sdcz", laswp},   {"?trtri", "sdcz", trtri},
         {"?potri", "sdcz", potri},      {"?getri", "sdcz", getri},   {"?geqrf", "sdcz", orthogonal},
-        {"?gelqf", "sdcz", orthogonal},
+        {"?gelqf", "sdcz", orthogonal}, {"?geqp3", "sdcz", geqp3},   {"?gels", "sdcz", gels},
     };
 }
 

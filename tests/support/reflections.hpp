@@ -14,6 +14,10 @@ struct Reflections {
 
     /// The largest distance of a reflection from a unitary one.
     double loss_of_orthogonality() const;
+
+    /// The largest share by which a column was longer than the pivot that was taken, from step `first` on.
+    /// Lengths whose last digits would be subnormal do not count.
+    double pivot_excess(Precision precision, int first = 0) const;
 };
 
 } // namespace morse::test

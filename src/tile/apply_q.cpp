@@ -1,0 +1,100 @@
+// Forms or applies the Q of a QR factorization.
+#include "tile/orthogonal.hpp"
+#include "tile/reflector_blocks.hpp"
+
+namespace morse::tile {
+namespace {
+
+template <class T>
+bool apply_by_blocks(const Orthogonal<T>& Q, Form form, const Matrix<T>& C)
+{
+    const BlockApplier<T> blocks(Q, C.cols);
+    if (!blocks) {
+        return false;
+    }
+    lapack::for_each_part(Q, form, blocks.nb(), [&](const Orthogonal<T>& H, Index j) {
+        blocks.apply(H, form, C.row_range(j, C.rows - j));
+    });
+    return true;
+}
+
+/// One reflection at a time, from a contiguous copy that has its leading 1.
+template <class T>
+bool apply_by_copies(const Orthogonal<T>& Q, Form form, const Matrix<T>& C)
+{
+    const Index width = std::min<Index>(Q.V.cols, Q.V.row_stride == 1 && C.rows > 500 ? 1 : 16);
+    const Index ld = round_up(C.rows, 16);
+    const Scratch<T> memory(ld * width + C.cols);
+    if (!memory) {
+        return false;
+    }
+    T* const work = memory.data() + ld * width;
+    const bool by_rows = C.row_stride != 1;
+    lapack::for_each_part(Q, form, width, [&](const Orthogonal<T>& H, Index first) {
+        const Orthogonal<T> copy{column_major(memory.data(), H.V.rows, H.V.cols, ld), H.tau, H.conjugate_tau};
+        blas::omatcopy(T(1), by_rows ? H.V.conjugated() : H.V,
+                       column_major(memory.data(), H.V.rows, H.V.cols, ld));
+        lapack::for_each_part(copy, form, 1, [&](const Orthogonal<T>& one, Index j) {
+            memory.data()[j + j * ld] = 1;
+            const T tau = conjugate_if(form == Form::Adjoint, one.tau_at(0));
+            const Matrix<T> rows = C.row_range(first + j, one.V.rows);
+            by_rows ? lapack::larf_right(tau, one.V.col(0), rows.transposed(), work)
+                    : lapack::larf_left(tau, one.V.col(0), rows, work);
+        });
+    });
+    return true;
+}
+
+} // namespace
+
+template <class T>
+void orgqr(const Orthogonal<T>& Q, const Matrix<T>& A)
+{
+    const Index k = Q.V.cols;
+    if (k < A.cols) {
+        set_to_zero(A.col_range(k, A.cols - k));
+    }
+    for (Index j = k; j < A.cols; ++j) {
+        A(j, j) = 1;
+    }
+    // Only then does a block repay its triangular factor.
+    if (k >= 4 && A.cols > 12 && parts<T> * A.rows * A.cols > 3600) {
+        if (const BlockApplier<T> blocks(Q, A.cols); blocks) {
+            lapack::for_each_part(Q, Form::Plain, blocks.nb(), [&](const Orthogonal<T>& H, Index j) {
+                const Index count = H.V.cols;
+                const Matrix<T> F =
+                    blocks.apply(H, Form::Plain, A.block(j, j + count, A.rows - j, A.cols - j - count));
+                expand_block(A.block(j, j, A.rows - j, count), F, {}, blocks.work());
+                set_to_zero(A.block(0, j, j, count));
+            });
+            return;
+        }
+    }
+    for (Index j = k - 1; j >= 0; --j) {
+        lapack::reflect_by_first_column(Q.tau_at(j), A.block(j, j, A.rows - j, A.cols - j));
+        blas::scal(-Q.tau_at(j), A.col(j).segment(j + 1, A.rows - j - 1));
+        A(j, j) = T(1) - Q.tau_at(j);
+        for (Index i = 0; i < j; ++i) {
+            A(i, j) = 0;
+        }
+    }
+}
+
+template <class T>
+void ormqr(const Orthogonal<T>& Q, Form form, const Matrix<T>& C)
+{
+    if (Q.V.cols == 0 || C.cols == 0) {
+        return;
+    }
+    const Index cols = std::min(C.rows, C.cols);
+    const bool repays_blocks =
+        Q.V.cols >= 4 && cols > (C.row_stride == 1 ? 12 : 3) && parts<T> * C.rows * cols > 2500;
+    if (!(repays_blocks && apply_by_blocks(Q, form, C)) && !apply_by_copies(Q, form, C)) {
+        lapack::apply_one_by_one(Q, form, C);
+    }
+}
+
+MORSE_FOR_ALL_SCALARS(orgqr);
+MORSE_FOR_ALL_SCALARS(ormqr);
+
+} // namespace morse::tile
