@@ -58,6 +58,9 @@ foreach(isa avx2 portable scalar)
 endforeach()
 morse_test(lapack.large RUN ${large_lapack})
 morse_test(lapack.orthogonal RUN Orthogonal.*)
+morse_test(lapack.indefinite RUN Indefinite.*)
+morse_test(lapack.indefinite.tile5 RUN Indefinite.* EXCEPT *Hard*
+    WITH MORSE_TILE_SIZE=5 MORSE_NUM_THREADS=3 MORSE_ISA=avx2 SANITIZE)
 
 morse_test(lapack.tile8 RUN ${small_lapack} WITH MORSE_TILE_SIZE=8 MORSE_NUM_THREADS=3 SANITIZE)
 morse_test(lapack.tile13 RUN ${small_lapack} WITH MORSE_TILE_SIZE=13 MORSE_ISA=avx2)
@@ -80,7 +83,7 @@ morse_test(process.same_bits RUN SameBits.*)
 # Every suite that is not named above.
 morse_test(interface RUN * SANITIZE
     EXCEPT ${blas} ${small_lapack} ${large_lapack} ${threads} ${hosts} Refusal.* SameBits.*
-        *Extension.* Auxiliary.* Orthogonal.* ${inverses})
+        *Extension.* Auxiliary.* Orthogonal.* Indefinite.* ${inverses})
 
 file(GLOB internal_sources CONFIGURE_DEPENDS internal/*.cpp)
 if(internal_sources)

@@ -156,7 +156,7 @@ GROUPS = {
     "level12": Group(level12, "dot axpy nrm2 iamax gemv symv trsv ger"),
     "tiny": Group(tiny, f"gemm trsm {FACTORIZATIONS}", 0.008),
     "small": Group(small, f"gemm trsm {FACTORIZATIONS}"),
-    "large": Group(large, f"{FACTORIZATIONS} potri geqp3 gels"),
+    "large": Group(large, f"{FACTORIZATIONS} potri geqp3 gels sysv"),
     "batched": Group(batched, "invert_batch", 0.008),
     "sweep": Group(sweep, "", 0.003, 3),
 }

@@ -33,11 +33,14 @@ Family level2();
 Family level3();
 Family extensions();
 Family lapack();
+Family indefinite();
+Family mixed_precision();
 Family auxiliaries();
 
 inline std::vector<Family> catalogue()
 {
-    return {level1(), level2(), level3(), extensions(), lapack(), auxiliaries()};
+    return {level1(), level2(),     level3(),          extensions(),
+            lapack(), indefinite(), mixed_precision(), auxiliaries()};
 }
 
 } // namespace bench

@@ -10,6 +10,7 @@
 
 #include "core/scratch.hpp"
 #include "runtime/pool.hpp"
+#include "runtime/spin.hpp"
 #include "runtime/task_graph.hpp"
 #include "runtime/team.hpp"
 
@@ -17,23 +18,6 @@ namespace morse::runtime {
 namespace {
 
 constexpr Index tasks_per_thread = 256;
-
-/// Polls for some tens of microseconds, which is cheaper than going through the kernel or OpenMP.
-template <class Condition>
-bool soon(const Condition& condition)
-{
-    for (int attempt = 0; attempt < 2000; ++attempt) {
-        if (condition()) {
-            return true;
-        }
-#if defined(__x86_64__)
-        __builtin_ia32_pause();
-#elif defined(__aarch64__)
-        asm volatile("isb");
-#endif
-    }
-    return false;
-}
 
 class SpinLock {
 public:

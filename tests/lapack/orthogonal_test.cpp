@@ -1,23 +1,12 @@
 // QR and LQ beyond their residuals: hard matrices against the reference, tall ones, and special values.
-#include <dlfcn.h>
 #include <set>
 
+#include "support/reference.hpp"
 #include "support/reflections.hpp"
 #include "support/sweep.hpp"
 
 namespace morse::test {
 namespace {
-
-/// The system's reference LAPACK, bound to itself and not to the library under test.
-void* reference(const std::string& name)
-{
-    static void* const library = dlmopen(LM_ID_NEWLM, MORSE_REFERENCE_LAPACK, RTLD_NOW);
-    void* function = library != nullptr ? dlsym(library, name.c_str()) : nullptr;
-    if (function == nullptr) {
-        throw std::runtime_error("no " + name + " in " MORSE_REFERENCE_LAPACK);
-    }
-    return function;
-}
 
 /// Calls a routine whose last arguments are work, lwork and info.
 template <class... Arguments>

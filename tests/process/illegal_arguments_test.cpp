@@ -40,7 +40,10 @@ std::vector<Signature> signatures()
         {"?getrs", "sdcz", "tnn.l..le"},    {"?gesv", "sdcz", "nn.l..le"},
         {"?trtri", "sdcz", "udn.le"},       {"?trtrs", "sdcz", "utdnn.l.le"},
         {"?potri", "sdcz", "un.le"},        {"?lauum", "sdcz", "un.le"},
-        {"?getri", "sdcz", "n.l..le"},
+        {"?getri", "sdcz", "n.l..le"},      {"?sytrf", "sdcz", "un.l..ie"},
+        {"?hetrf", "cz", "un.l..ie"},       {"?sytrs", "sdcz", "unn.l..le"},
+        {"?hetrs", "cz", "unn.l..le"},      {"?sysv", "sdcz", "unn.l..l.ie"},
+        {"?hesv", "cz", "unn.l..l.ie"},
     };
 }
 

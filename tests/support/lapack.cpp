@@ -1,5 +1,6 @@
 #include <tuple>
 
+#include "support/indefinite_factors.hpp"
 #include "support/reflections.hpp"
 #include "support/routines.hpp"
 
@@ -115,6 +116,46 @@ void call_with_work(Trial& trial, const std::string& name, int size, const Argum
     const bool is_fortran = trial.interface() == Interface::Fortran;
     require_success(trial, trial.call_lapack(is_fortran ? name : name + "_work", arguments..., work, lwork));
     trial.require(work.gaps_are_intact() && work.values()(0).real() >= lwork, "the workspace is wrong");
+}
+
+/// sysv, or sytrf and then sytrs. The size of the diagonal decides which kinds of pivot are common.
+void indefinite(Trial& trial, const std::string& name, Shape shape)
+{
+    const int n = shape.m;
+    const Flag uplo = trial.uplo();
+    const std::string stem = name.substr(0, 3);
+    const char trans = stem == "?he" ? 'C' : 'T';
+    Dense half = fractions(trial, n, n, triangle(uplo.letter));
+    const double diagonal = trial.random().among({0x1p-10, 1.0, 1.0, 8.0});
+    for (int i = 0; i < n; ++i) {
+        half(i, i) *= diagonal;
+    }
+    const Dense A = mirrored(trans, half);
+    const Dense B = fractions(trial, n, shape.k);
+    const Operand a =
+        trial.place(half, Role::Update, {.diagonal = trans == 'C' ? Diagonal::RealPart : Diagonal::Whole});
+    const Operand b = trial.place(B, Role::Update);
+    const Pivots ipiv(n);
+    const bool is_driver = trial.random().one_in(2);
+    if (is_driver) {
+        call_with_work(trial, name, 1, uplo.spelled, n, shape.k, a, a.stride(), ipiv, b, b.stride());
+    } else {
+        call_with_work(trial, stem + "trf", 1, uplo.spelled, n, a, a.stride(), ipiv);
+    }
+    const IndefiniteFactors F{uplo.letter, trans, trial.result(a), {ipiv.data(), ipiv.data() + n}};
+    if (!F.are_well_formed()) {
+        trial.require(false, "the pivots are malformed");
+        return;
+    }
+    const Dense probes = random_signs(trial, n);
+    require_solution(trial, A, probes, F.times(probes));
+    if (!is_driver) {
+        ipiv.make_read_only();
+        const Operand f = trial.place(F.factors, Role::Input);
+        require_success(trial, trial.call_lapack(stem + "trs", uplo.spelled, n, shape.k, f, f.stride(), ipiv,
+                                                 b, b.stride()));
+    }
+    require_solution(trial, A, trial.result(b), B);
 }
 
 /// Requires that X is Q B, or Q^H B, on a few random vectors.
@@ -412,6 +453,7 @@ std::vector<Routine> lapack_routines()
         {"?gesv", "sdcz", gesv},        {"?laswp", "sdcz", laswp},   {"?trtri", "sdcz", trtri},
         {"?potri", "sdcz", potri},      {"?getri", "sdcz", getri},   {"?geqrf", "sdcz", orthogonal},
         {"?gelqf", "sdcz", orthogonal}, {"?geqp3", "sdcz", geqp3},   {"?gels", "sdcz", gels},
+        {"?sysv", "sdcz", indefinite},  {"?hesv", "cz", indefinite},
     };
 }
 

@@ -21,6 +21,7 @@ void fill_table(Table<T>& table)
     fill(table.norms);
     fill(table.transforms);
     fill(table.qr);
+    fill(table.indefinite);
 }
 
 } // namespace

@@ -1,0 +1,132 @@
+// The panel of the Bunch-Kaufman factorization: columns are brought up to date only when they are looked at.
+#pragma once
+
+#include <utility>
+
+#include "kernels/table.hpp"
+
+namespace morse::kernels {
+
+/// A whole symmetric or Hermitian matrix, of which one column-major triangle is stored.
+template <class T>
+struct SymmetricMatrix {
+    T* data;
+    Index ld;
+    Uplo stored;
+    bool is_hermitian;
+
+    /// Part of a column, or its mirror image. Element i is data[i * stride], conjugated if `conj`.
+    struct Line {
+        T* data;
+        Index stride;
+        bool conj;
+
+        T get(Index i) const { return conjugate_if(conj, data[i * stride]); }
+        void set(Index i, T x) const { data[i * stride] = conjugate_if(conj, x); }
+    };
+
+    Line stored_part(Index j) const { return {data + j * ld, 1, false}; }
+    Line mirrored_part(Index j) const { return {data + j, ld, is_complex<T> && is_hermitian}; }
+    bool is_stored(Index i, Index j) const { return stored == Uplo::Lower ? i >= j : i <= j; }
+    /// The part of column j that has row i.
+    Line part(Index i, Index j) const { return is_stored(i, j) ? stored_part(j) : mirrored_part(j); }
+    T get(Index i, Index j) const { return part(i, j).get(i); }
+    void set(Index i, Index j, T x) const { part(i, j).set(i, x); }
+};
+
+/// Multiplies a row from the right by the inverse of a diagonal block, of order 1 or 2.
+template <class T>
+struct BlockInverse {
+    Real<T> boost = 1; ///< A power of two that keeps `scale` in range.
+    T scale = 1;
+    T mirrored_scale = 1;
+    T first_ratio = 0;
+    T second_ratio = 0;
+
+    BlockInverse() = default;
+
+    MORSE_INLINE BlockInverse(T d, bool is_hermitian) : boost(boost_for(d))
+    {
+        scale = is_hermitian ? T(1 / (std::real(d) * boost)) : reciprocal(d * boost);
+    }
+
+    /// For the block whose first column is (a, b) and whose last element is c.
+    MORSE_INLINE BlockInverse(T a, T b, T c, bool is_hermitian) : boost(boost_for(b))
+    {
+        const T over_b = reciprocal(b * boost);
+        first_ratio = a * boost * conjugate_if(is_hermitian, over_b);
+        second_ratio = c * boost * over_b;
+        const T determinant = first_ratio * second_ratio - T(1);
+        scale = is_hermitian ? over_b * (1 / std::real(determinant)) : over_b * reciprocal(determinant);
+        mirrored_scale = conjugate_if(is_hermitian, scale);
+    }
+
+    MORSE_INLINE T times(T x) const { return x * boost * scale; }
+    MORSE_INLINE std::pair<T, T> times(T x, T y) const
+    {
+        return {(second_ratio * x - y) * boost * mirrored_scale, (first_ratio * y - x) * boost * scale};
+    }
+
+private:
+    static MORSE_INLINE Real<T> boost_for(T x)
+    {
+        if (has_safe_reciprocal(x)) [[likely]] {
+            return 1;
+        }
+        const bool is_tiny = std::isless(std::abs(std::real(x)), 1) && std::isless(std::abs(std::imag(x)), 1);
+        return is_tiny ? 0x1p64F : 0x1p-8F;
+    }
+};
+
+/// The part of A that is left is A - L W', where ' is the transpose or the adjoint. L and W = L D are packed
+/// for the micro-kernel, with the rows numbered as in A.
+template <class T>
+struct IndefinitePanel {
+    SymmetricMatrix<T> A;
+    Slivers<T> L;
+    Slivers<T> W;
+};
+
+/// The first of the largest elements of a column, by abs1. A NaN is never chosen.
+template <class R>
+struct Largest {
+    R size = 0;
+    Index row = 0;
+
+    /// Of two parts of the column together.
+    Largest operator+(const Largest& other) const
+    {
+        return other.size > size || (other.size == size && other.row < row) ? other : *this;
+    }
+};
+
+/// Column `column` of A, less the first `depth` columns of the panel, is to be column `slot` of W.
+struct Candidate {
+    Index column;
+    Index depth;
+    Index slot;
+};
+
+/// A pivot block is to give the columns of L from `slot` on. If `order` is 0 there is nothing to do.
+template <class T>
+struct Elimination {
+    int order = 0;
+    Index columns[2];
+    Index slot;
+    Index source; ///< The column of W that holds the first of them.
+    /// In the rows `moved`, the block's last column of A first replaces column `target`.
+    Index target;
+    Span moved;
+    BlockInverse<T> inverse;
+};
+
+/// Each works on some rows, which share a sliver with no others that are at work.
+template <class T>
+struct IndefiniteKernels {
+    /// The result leaves out the diagonal.
+    Largest<Real<T>> (*form)(const IndefinitePanel<T>& panel, const Candidate& candidate, Span rows);
+    /// Writes L to A as well.
+    void (*eliminate)(const IndefinitePanel<T>& panel, const Elimination<T>& step, Span rows);
+};
+
+} // namespace morse::kernels
