@@ -91,6 +91,14 @@ def large(draw: Draw) -> Iterator[Case]:
         yield draw.case(tall + draw.routine.square(tall[1])[2:])
 
 
+def band(draw: Draw) -> Iterator[Case]:
+    """Orders from the thousands up, as far as a call stays within some tens of milliseconds."""
+    for width in draw.spread(2, 150, 7):
+        other = min(150, max(1, draw.random.choice((width, draw.size(width / 3, width * 3)))))
+        order = draw.size(2000, min(300_000, max(4000, 4e7 / (width * other))))
+        yield draw.case((order, width, other, 1) if draw.routine.name == "gbsv" else (order, width, 1))
+
+
 def batched(draw: Draw) -> Iterator[Case]:
     """Batches of about a quarter of a million elements."""
     return (replace(draw.case((n, 250_000 // n**2)), pad=0) for n in draw.spread(3, 64, 7))
@@ -157,6 +165,7 @@ GROUPS = {
     "tiny": Group(tiny, f"gemm trsm {FACTORIZATIONS}", 0.008),
     "small": Group(small, f"gemm trsm {FACTORIZATIONS}"),
     "large": Group(large, f"{FACTORIZATIONS} potri geqp3 gels sysv"),
+    "band": Group(band, "gbsv pbsv", 0.008),
     "batched": Group(batched, "invert_batch", 0.008),
     "sweep": Group(sweep, "", 0.003, 3),
 }

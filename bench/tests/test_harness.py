@@ -42,7 +42,8 @@ class Checks(unittest.TestCase):
             if routine.level == "auxiliary":
                 continue
             case = Draw(2, "test", routine).ragged(3, 20, routine.variants()[-1])
-            for interface in ("cblas-col", "cblas-row"):
+            is_band = routine.level == "lapack" and "w" in routine.sizes
+            for interface in ("cblas-col",) if is_band else ("cblas-col", "cblas-row"):
                 with self.subTest(case.label(), interface=interface):
                     self.assertNotEqual(
                         self.worker.ask(replace(case, interface=interface).request()), "missing"

@@ -5,14 +5,14 @@
 #include "routines.hpp"
 
 namespace bench {
-namespace {
 
-/// The matrix whose Cholesky factor is in the given triangle.
 Operator cholesky_product(const View& factor, Flag uplo)
 {
     const View T = factor.triangle(uplo.letter);
     return uplo.letter == 'L' ? T.op() * T.op('C') : T.op('C') * T.op();
 }
+
+namespace {
 
 Operator lu_product(const View& factors)
 {

@@ -7,6 +7,12 @@
 namespace bench {
 
 class Problem;
+struct Flag;
+struct Operator;
+struct View;
+
+/// The matrix whose Cholesky factor is in the given triangle.
+Operator cholesky_product(const View& factor, Flag uplo);
 
 struct Routine {
     std::string name;       ///< Without the precision, as "gemm".
@@ -35,12 +41,13 @@ Family extensions();
 Family lapack();
 Family indefinite();
 Family mixed_precision();
+Family compact_solvers();
 Family auxiliaries();
 
 inline std::vector<Family> catalogue()
 {
-    return {level1(), level2(),     level3(),          extensions(),
-            lapack(), indefinite(), mixed_precision(), auxiliaries()};
+    return {level1(),     level2(),          level3(),          extensions(), lapack(),
+            indefinite(), mixed_precision(), compact_solvers(), auxiliaries()};
 }
 
 } // namespace bench

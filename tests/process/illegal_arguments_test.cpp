@@ -8,7 +8,8 @@ namespace morse::test {
 namespace {
 
 /// A letter for each argument: t transpose, u triangle, s side, d diagonal, n size, k bandwidth, l leading
-/// dimension, b and g that of a symmetric and a general band, i increment, e info, and '.' for data.
+/// dimension, b, g and f that of a symmetric, a general and a factored band, i increment, e info, and '.' for
+/// data.
 struct Signature {
     std::string pattern;
     std::string letters;
@@ -43,13 +44,20 @@ std::vector<Signature> signatures()
         {"?getri", "sdcz", "n.l..le"},      {"?sytrf", "sdcz", "un.l..ie"},
         {"?hetrf", "cz", "un.l..ie"},       {"?sytrs", "sdcz", "unn.l..le"},
         {"?hetrs", "cz", "unn.l..le"},      {"?sysv", "sdcz", "unn.l..l.ie"},
-        {"?hesv", "cz", "unn.l..l.ie"},
+        {"?hesv", "cz", "unn.l..l.ie"},     {"?gbtrf", "sdcz", "nnkk.f.e"},
+        {"?gbtrs", "sdcz", "tnkkn.f..le"},  {"?pbtrf", "sdcz", "unk.be"},
+        {"?pbtrs", "sdcz", "unkn.b.le"},    {"?gtsv", "sdcz", "nn....le"},
+        {"?pttrf", "sdcz", "n..e"},         {"?pttrs", "sd", "nn...le"},
+        {"?pttrs", "cz", "unn...le"},       {"?pptrf", "sdcz", "un.e"},
+        {"?pptrs", "sdcz", "unn..le"},      {"?ppsv", "sdcz", "unn..le"},
+        {"?gbsv", "sdcz", "nkkn.f..le"},    {"?pbsv", "sdcz", "unkn.b.le"},
+        {"?ptsv", "sdcz", "nn...le"},
     };
 }
 
 const void* value_of(char kind, bool legal)
 {
-    static constexpr std::array numbers{-1, 0, 1, 2, 3};
+    static constexpr std::array numbers{-1, 0, 1, 2, 3, 4};
     const auto number = [&](int good, int bad) { return &numbers.at(1 + (legal ? good : bad)); };
     switch (kind) {
     case 'n':
@@ -61,6 +69,8 @@ const void* value_of(char kind, bool legal)
         return number(2, 1);
     case 'g':
         return number(3, 2);
+    case 'f':
+        return number(4, 3);
     case 'i':
         return number(1, 0);
     case 't':

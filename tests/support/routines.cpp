@@ -1,5 +1,7 @@
 #include "support/routines.hpp"
 
+#include "support/compact_solvers.hpp"
+
 namespace morse::test {
 namespace {
 
@@ -21,7 +23,12 @@ std::vector<Subject> subjects(Group group)
     constexpr std::array tables{level1_routines, level2_routines, level3_routines, lapack_routines,
                                 extension_routines};
     std::vector<Subject> all;
-    for (const Routine& routine : tables.at(static_cast<std::size_t>(group))()) {
+    std::vector<Routine> routines = tables.at(static_cast<std::size_t>(group))();
+    if (group == Group::Lapack) {
+        const std::vector<Routine> compact = compact_solver_routines();
+        routines.insert(routines.end(), compact.begin(), compact.end());
+    }
+    for (const Routine& routine : routines) {
         for (const char letter : routine.letters) {
             all.push_back({routine, {letter}});
         }

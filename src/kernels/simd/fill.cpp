@@ -22,6 +22,7 @@ void fill_table(Table<T>& table)
     fill(table.transforms);
     fill(table.qr);
     fill(table.indefinite);
+    fill(table.band);
 }
 
 } // namespace

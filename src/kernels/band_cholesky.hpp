@@ -1,0 +1,188 @@
+// The Cholesky factorization of a band whose part in progress fits the cache.
+#pragma once
+
+#include "kernels/band_square.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace morse::kernels::MORSE_TARGET {
+
+/// Left-looking, one square of columns at a time. The copy is a ring of strips: each is one pack of rows,
+/// from where they enter the band to the diagonal.
+template <class T>
+class CholeskyWindow {
+public:
+    static Index memory(Index kd) { return strips_for(kd) * strip_packs(kd) * side; }
+
+    static Index factor(const Band<T>& A, T* memory) { return CholeskyWindow(A, memory).run(); }
+
+private:
+    static constexpr Index side = lanes<T>;
+    static constexpr int cols = tile_cols<T>;
+    static constexpr Index step = pack_reals<T>;
+
+    static Index strips_for(Index kd) { return ceil_div(kd, side) + 1; }
+    /// One is spare, which keeps the strips in different cache sets.
+    static Index strip_packs(Index kd) { return strips_for(kd) * side + 1; }
+
+    CholeskyWindow(const Band<T>& A, T* memory)
+        : stored_(A.by_rows ? A.transposed() : A), by_rows_(A.by_rows), kd_(A.below),
+          strips_(strips_for(kd_)), strip_reals_(strip_packs(kd_) * step),
+          ring_(reinterpret_cast<Real<T>*>(memory))
+    {
+    }
+
+    MORSE_INLINE Index run()
+    {
+        const Index n = stored_.matrix.rows;
+        for (; j_ < n; j_ += side, top_ = wrapped(top_ + 1, strips_)) {
+            const Index count = std::min(strips_, ceil_div(n - j_, side));
+            upcoming_.aim(stored_, j_ + (by_rows_ ? strips_ + 1 : 2) * side, side,
+                          kd_ * strips_ / 4 * (side / cols));
+            for (Index q = 0; q < count; ++q) {
+                by_rows_ ? load_rows(stored_, j_, j_ + q * side, square(q))
+                         : load_square(stored_, j_ + q * side, j_, square(q));
+            }
+            for (Index c = n - j_; c < side; ++c) {
+                square(0)[c * step + c] = 1;
+            }
+            for (Index s = 0; s < side; s += cols) {
+                if (!factor_diagonal(s)) {
+                    return j_;
+                }
+            }
+            for (Index q = 1; q < count; q += 2) {
+                for (Index s = 0; s < side; s += cols) {
+                    q + 1 < count ? solve<2>(q, s) : solve<1>(q, s);
+                }
+            }
+            for (Index q = 0; q < count; ++q) {
+                by_rows_ ? store_rows(square(q), stored_, j_, j_ + q * side)
+                         : store_square(square(q), stored_, j_ + q * side, j_);
+            }
+        }
+        return n;
+    }
+
+    /// The current columns of the strip that is q below the diagonal. Earlier columns lie before them.
+    MORSE_INLINE Real<T>* square(Index q) const
+    {
+        return ring_ + wrapped(top_ + q, strips_) * strip_reals_ + (strips_ - 1 - q) * side * step;
+    }
+
+    /// Loads the columns from s of some strips, less the products of all earlier columns.
+    template <int Packs>
+    MORSE_INLINE void update(Index q, Index s, RegisterTile<T, 1, cols> (&tiles)[Packs])
+    {
+        const Real<T>* strip[Packs];
+        MORSE_UNROLL
+        for (int v = 0; v < Packs; ++v) {
+            strip[v] = square(q + v);
+            MORSE_UNROLL
+            for (int c = 0; c < cols; ++c) {
+                tiles[v].at[c][0] = get<T>(strip[v] + (s + c) * step);
+            }
+        }
+        const Real<T>* const row = square(0) + s;
+        ColumnPrefetch upcoming = upcoming_;
+        Index k = std::max(-j_, std::max(q * side, s) - kd_);
+        // Each strip enters the band later than the one above it.
+        MORSE_UNROLL
+        for (int active = 1; active <= Packs; ++active) {
+            const Index end = active < Packs ? std::min(s, (q + active) * side - kd_) : s;
+            for (; k < end; ++k) {
+                upcoming.step();
+                MORSE_UNROLL
+                for (int v = 0; v < active; ++v) {
+                    const Pack<T> column[1] = {get<T>(strip[v] + k * step)};
+                    tiles[v].template add_outer_product<true, true>(column, row + k * step, 1, side);
+                }
+            }
+        }
+        upcoming_ = upcoming;
+    }
+
+    static MORSE_INLINE Pack<T> splat_lane(Pack<T> x, Index lane)
+    {
+        const hn::RebindToSigned<Tag<T>> integers;
+        const auto from = hn::IndicesFromVec(Tag<T>(), hn::Set(integers, static_cast<int>(lane)));
+        MORSE_UNROLL
+        for (int part = 0; part < parts<T>; ++part) {
+            part_of(x, part) = hn::TableLookupLanes(part_of(x, part), from);
+        }
+        return x;
+    }
+
+    /// Updates use the columns before they are scaled, which keeps the square roots off the chain of pivots.
+    HWY_NOINLINE bool factor_diagonal(Index s)
+    {
+        Real<T>* const diagonal = square(0);
+        RegisterTile<T, 1, cols> tile[1];
+        update(0, s, tile);
+        auto& x = tile[0].at;
+        Real<T> pivot = hn::GetLane(splat_lane(x[0][0], s).re);
+        MORSE_UNROLL
+        for (int c = 0; c < cols; ++c) {
+            if (!has_safe_reciprocal(pivot) || pivot < 0) [[unlikely]] {
+                return false;
+            }
+            const Vec<T> inverse = hn::Set(Tag<T>(), 1 / pivot);
+            const Real<T> root = std::sqrt(pivot);
+            const Pack<T> below = choose<T>(first_lanes<T>(s + c + 1), zero<T>(), x[c][0]);
+            MORSE_UNROLL
+            for (int l = c + 1; l < cols; ++l) {
+                const Pack<T> element = splat_lane(x[c][0], s + l);
+                const Pack<T> multiplier = mul_real(element, inverse);
+                if (l == c + 1) {
+                    pivot = hn::GetLane(mul_sub<true>(element, multiplier, splat_lane(x[l][0], s + l)).re);
+                }
+                x[l][0] = mul_sub<true>(below, multiplier, x[l][0]);
+            }
+            scales_[s + c] = 1 / root;
+            set(diagonal + (s + c) * step, choose<T>(only_lane<T>(s + c), splat(T(root)),
+                                                     mul_real(below, hn::Set(Tag<T>(), scales_[s + c]))));
+        }
+        return true;
+    }
+
+    template <int Packs>
+    HWY_NOINLINE void solve(Index q, Index s)
+    {
+        RegisterTile<T, 1, cols> tiles[Packs];
+        update(q, s, tiles);
+        const Real<T>* const L = square(0) + s * step + s;
+        Real<T>* const strip[2] = {square(q) + s * step, square(q + Packs - 1) + s * step};
+        MORSE_UNROLL
+        for (int c = 0; c < cols; ++c) {
+            MORSE_UNROLL
+            for (int v = 0; v < Packs; ++v) {
+                tiles[v].at[c][0] = mul_real(tiles[v].at[c][0], hn::Set(Tag<T>(), scales_[s + c]));
+            }
+            MORSE_UNROLL
+            for (int l = c + 1; l < cols; ++l) {
+                const Pack<T> element = splat_split<T>(L + c * step + l, side);
+                MORSE_UNROLL
+                for (int v = 0; v < Packs; ++v) {
+                    tiles[v].at[l][0] = mul_sub<true>(tiles[v].at[c][0], element, tiles[v].at[l][0]);
+                }
+            }
+            MORSE_UNROLL
+            for (int v = 0; v < Packs; ++v) {
+                set(strip[v] + c * step, tiles[v].at[c][0]);
+            }
+        }
+    }
+
+    const Band<T> stored_;
+    const bool by_rows_;
+    const Index kd_;
+    const Index strips_;
+    const Index strip_reals_;
+    Real<T>* const ring_;
+    Index j_ = 0;   ///< The first of the current columns.
+    Index top_ = 0; ///< Where the ring has the strip that meets the diagonal there.
+    Real<T> scales_[side] = {};
+    ColumnPrefetch upcoming_;
+};
+
+} // namespace morse::kernels::MORSE_TARGET
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,74 @@
+// Band factorizations, and the solve with LU's multipliers.
+#include <bit>
+#include <utility>
+
+#include "kernels/band.hpp"
+#include "kernels/simd/fill.hpp"
+
+#include "kernels/band_cholesky.hpp"
+#include "kernels/band_lu.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace morse::kernels::MORSE_TARGET {
+namespace {
+
+/// The packs of x start at fixed rows and interchanges are blends, so each load matches one earlier store.
+template <class T>
+void eliminate(const Band<const T>& LU, const std::int32_t* ipiv, T* x)
+{
+    constexpr Index side = lanes<T>;
+    const Index n = LU.matrix.rows;
+    const Index kl = LU.below;
+    const Index ld = LU.matrix.col_stride;
+    const T* column = LU.matrix.data;
+    for (Index j = 0; j + 1 < n; ++j, column += ld) {
+        const Index first = j & -side;
+        const Index end = std::min(n, j + kl + 1);
+        const Pack<T> u = splat(x[ipiv[j] - 1]);
+        const Pack<T> top = splat(x[j]);
+        const Vec<T> at_pivot = splat_index<T>(ipiv[j] - 1 - first);
+        Vec<T> rows = lane_numbers<T>();
+        const auto updated = [&](Index i, const auto& in_column, const auto& in_x) HWY_ATTR {
+            const Pack<T> swapped = choose<T>(hn::Eq(rows, at_pivot), top, load(x + i, in_x));
+            rows = hn::Add(rows, splat_index<T>(side));
+            return mul_sub(load(column + i, in_column), u, swapped);
+        };
+        // Solved elements keep their values, even beside an infinity.
+        const auto at_edge = [&](Index i, const auto& in_x) HWY_ATTR {
+            const Pack<T> solved = choose<T>(first_lanes<T>(j - i), load(x + i, in_x), u);
+            store(choose<T>(first_lanes<T>(j + 1 - i), solved, updated(i, Part<T>(j + 1 - i, end - i), in_x)),
+                  x + i, in_x);
+        };
+        for (Index i = first; i < end; i += side) {
+            __builtin_prefetch(column + 8 * (ld + 1) + i);
+            if (i > first && i + side <= end) {
+                store(updated(i, Whole{}, Whole{}), x + i);
+            } else if (i + side <= n) {
+                at_edge(i, Whole{});
+            } else {
+                at_edge(i, Part<T>(n - i));
+            }
+        }
+    }
+}
+
+} // namespace
+} // namespace morse::kernels::MORSE_TARGET
+HWY_AFTER_NAMESPACE();
+
+namespace morse::kernels::MORSE_TARGET {
+
+template <class T>
+void fill(const BandKernels<T>*& kernels)
+{
+    static constexpr BandKernels<T> ours{CholeskyWindow<T>::memory, CholeskyWindow<T>::factor,
+                                         LuWindow<T>::memory, LuWindow<T>::factor, eliminate<T>};
+    kernels = &ours;
+}
+
+template void fill(const BandKernels<float>*&);
+template void fill(const BandKernels<double>*&);
+template void fill(const BandKernels<ComplexFloat>*&);
+template void fill(const BandKernels<ComplexDouble>*&);
+
+} // namespace morse::kernels::MORSE_TARGET
