@@ -57,7 +57,7 @@ void posv(const Call& call, Flag<Uplo> uplo, Index n, Index nrhs, T* a, Index ld
     }
 }
 
-/// Pivoting needs contiguous columns. A square is transposed where it lies, and anything else copied.
+/// Pivoting needs contiguous columns, so a tiny or oblong matrix is copied.
 template <class T>
 __attribute__((noinline)) Index factor_row_major(const Matrix<T>& A, Int* ipiv)
 {
@@ -80,10 +80,7 @@ __attribute__((noinline)) Index factor_row_major(const Matrix<T>& A, Int* ipiv)
         });
     }
     if (A.rows == A.cols) {
-        blas::imatcopy(T(1), A, A.transposed());
-        const Index info = tile::getrf(A.transposed(), ipiv);
-        blas::imatcopy(T(1), A.transposed(), A);
-        return info;
+        return tile::getrf_row_major(A, ipiv);
     }
     const Scratch<T> memory(A.rows * A.cols);
     const auto copy = [](const Matrix<T>& from, const Matrix<T>& to) { blas::omatcopy(T(1), from, to); };

@@ -195,7 +195,9 @@ template <class T>
 void symm(Symmetry symmetry, Uplo uplo, T alpha, const ConstMatrix<T>& A, const ConstMatrix<T>& B, T beta,
           const Matrix<T>& C)
 {
-    if (!symm_if_tiny(symmetry, uplo, alpha, A, B, beta, C)) {
+    if (C.cols == 1 && C.rows > small_depth && !B.conj) {
+        symv(symmetry, uplo, alpha, A, B.col(0), beta, C.col(0));
+    } else if (!symm_if_tiny(symmetry, uplo, alpha, A, B, beta, C)) {
         compute<T>({alpha, {A, Shape::triangle(uplo), symmetry}, {B.transposed()}, beta, C});
     }
 }

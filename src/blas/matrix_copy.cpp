@@ -1,5 +1,6 @@
 #include "blas/matrix_copy.hpp"
 
+#include <atomic>
 #include <cstring>
 #include <utility>
 
@@ -155,7 +156,47 @@ void shift_columns(const Matrix<T>& A, const Matrix<T>& B)
     }
 }
 
+constexpr double largest_single = std::numeric_limits<float>::max();
+
+/// Returns the largest size that is not NaN, and converts nothing if that would overflow.
+double round_run(const double* from, Index count, float* to)
+{
+    constexpr Index least_vectorized = 12;
+    const bool is_short = count < least_vectorized;
+    double largest =
+        is_short ? 0 : kernels::table<double>().norms.largest(whole(column_major(from, count, 1, count)));
+    if (is_short || std::isnan(largest)) {
+        largest = 0;
+        for (Index i = 0; i < count; ++i) {
+            largest = std::max(largest, std::abs(from[i]));
+        }
+    }
+    if (largest <= largest_single) {
+        std::transform(from, from + count, to, [](double x) { return static_cast<float>(x); });
+    }
+    return largest;
+}
+
 } // namespace
+
+template <class T>
+std::optional<double> round_to_single(const Band<const T>& A, const Matrix<Single<T>>& B)
+{
+    std::atomic<double> largest{0};
+    share_blocks(A, [&](Index top, Index left, Index rows, Index cols) {
+        const Band<const T> part = block(A, top, left, rows, cols);
+        double mine = 0;
+        for (Index j = 0; j < cols; ++j) {
+            const Vector<const T> column = stored_column(part, j);
+            mine =
+                std::max(mine, round_run(reinterpret_cast<const double*>(column.data), column.size * parts<T>,
+                                         reinterpret_cast<float*>(&B(top + first_row(part, j), left + j))));
+        }
+        for (double seen = 0; seen < mine && !largest.compare_exchange_weak(seen, mine);) {
+        }
+    });
+    return largest <= largest_single ? std::optional<double>(largest) : std::nullopt;
+}
 
 template <class T>
 void copy_band(T alpha, const ConstBand<T>& A, const Matrix<T>& B)
@@ -222,6 +263,8 @@ void imatcopy(T alpha, const Matrix<T>& A, const Matrix<T>& B)
     }
 }
 
+template decltype(round_to_single<double>) round_to_single<double>;
+template decltype(round_to_single<ComplexDouble>) round_to_single<ComplexDouble>;
 MORSE_FOR_ALL_SCALARS(copy_band);
 MORSE_FOR_ALL_SCALARS(set_band);
 MORSE_FOR_ALL_SCALARS(omatcopy);

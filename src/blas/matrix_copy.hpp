@@ -1,6 +1,8 @@
 // Copies of matrices, for omatcopy, imatcopy and LAPACK. One stride of each view is 1.
 #pragma once
 
+#include <optional>
+
 #include "core/trapezoid.hpp"
 
 namespace morse::blas {
@@ -28,5 +30,13 @@ void omatcopy(T alpha, const ConstMatrix<T>& A, const Matrix<T>& B);
 /// As omatcopy, where A and B start at the same address.
 template <class T>
 void imatcopy(T alpha, const Matrix<T>& A, const Matrix<T>& B);
+
+template <class T>
+using Single = std::conditional_t<is_complex<T>, ComplexFloat, float>;
+
+/// B = A for the elements that A has, where both are column-major. Returns the largest size of a real or
+/// imaginary part that is not NaN, or nothing if that is out of B's range.
+template <class T>
+std::optional<double> round_to_single(const Band<const T>& A, const Matrix<Single<T>>& B);
 
 } // namespace morse::blas

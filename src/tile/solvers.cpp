@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "blas/level3.hpp"
+#include "blas/matrix_copy.hpp"
 #include "core/scratch.hpp"
 #include "core/settings.hpp"
 #include "kernels/table.hpp"
@@ -116,6 +117,15 @@ Index getrf(const Matrix<T>& A, lapack::Pivot* ipiv)
 }
 
 template <class T>
+Index getrf_row_major(const Matrix<T>& A, lapack::Pivot* ipiv)
+{
+    blas::imatcopy(T(1), A, A.transposed());
+    const Index info = getrf(A.transposed(), ipiv);
+    blas::imatcopy(T(1), A.transposed(), A);
+    return info;
+}
+
+template <class T>
 void potrs(const ConstMatrix<T>& L, const Matrix<T>& B)
 {
     solve_by_factors(L, Diag::NonUnit, L.adjoint(), B);
@@ -139,6 +149,7 @@ void getrs(Op op, const ConstMatrix<T>& LU, const lapack::Pivot* ipiv, const Mat
 MORSE_FOR_ALL_SCALARS(potrf);
 MORSE_FOR_ALL_SCALARS(potrs);
 MORSE_FOR_ALL_SCALARS(getrf);
+MORSE_FOR_ALL_SCALARS(getrf_row_major);
 MORSE_FOR_ALL_SCALARS(getrs);
 
 } // namespace morse::tile

@@ -20,6 +20,10 @@ void potrs(const ConstMatrix<T>& L, const Matrix<T>& B);
 template <class T>
 Index getrf(const Matrix<T>& A, lapack::Pivot* ipiv);
 
+/// As getrf, for a row-major square. Pivoting needs contiguous columns, so it is transposed where it lies.
+template <class T>
+Index getrf_row_major(const Matrix<T>& A, lapack::Pivot* ipiv);
+
 enum class Op : unsigned char { None, Transpose, Adjoint };
 
 /// Solves op(A) X = B from getrf's factors.
