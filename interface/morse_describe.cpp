@@ -62,6 +62,7 @@ size_t MORSE_Describe(char* text, size_t size)
     description.add_setting("MORSE_NUM_THREADS", settings.forced_threads);
     description.add_setting("MORSE_TILE_SIZE", settings.tile_size);
     description.add("MORSE_VERBOSE: %s\n", settings.verbose ? "on" : "off");
+    description.add("MORSE_TRACE: %s\n", settings.trace_file != nullptr ? settings.trace_file : "unset");
     description.add_setting("OPENBLAS_NUM_THREADS or MKL_NUM_THREADS", settings.blas_threads);
     description.add_setting("OMP_NUM_THREADS", settings.omp_threads);
     description.add_setting("OMP_STACKSIZE", settings.omp_stack, " bytes");

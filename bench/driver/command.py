@@ -11,6 +11,7 @@ from pathlib import Path
 
 from . import libraries, tables
 from .cases import Case, Routine, list_routines
+from .graph import graph_report, trace
 from .groups import GROUPS
 from .libraries import MORSE, PEER_FILES, ROOT
 from .options import ISAS, parse
@@ -29,7 +30,8 @@ def processor() -> str:
 
 def output_path(options: argparse.Namespace, suffix: str) -> Path:
     default = "plot" if options.plot else "-".join(options.names[:6]) or "all"
-    stem: Path = options.output or ROOT / "bench" / "results" / (default + "-memory" * options.memory)
+    suffixes = "-memory" * options.memory + "-graph" * options.graph
+    stem: Path = options.output or ROOT / "bench" / "results" / (default + suffixes)
     stem.parent.mkdir(parents=True, exist_ok=True)
     return stem.with_name(stem.name.removesuffix(suffix) + suffix)
 
@@ -42,6 +44,8 @@ def choose_libraries(options: argparse.Namespace, best_isa: str) -> list[Library
     chosen = [
         libraries.morse(MORSE, options.library or options.build_dir / "lib" / "libmorse.so", isa, threads)
     ]
+    if options.graph:
+        return chosen
     default_rivals = ["OpenBLAS"] if lowered else list(PEER_FILES)
     for rival in default_rivals if options.against is None else options.against:
         name, _, path = rival.partition("=")
@@ -133,7 +137,11 @@ def measure(cases: list[Case], helper: Worker, options: argparse.Namespace) -> b
     with ExitStack() as stack:
         workers = [stack.enter_context(Worker(helper.program, library)) for library in chosen]
         sections = ["\n".join([machine, *map(describe, workers)])]
-        if options.memory:
+        if options.graph:
+            traces = [trace(case, helper.program, chosen[0]) for case in with_progress(cases)]
+            outcomes = [outcome for outcome, _ in traces]
+            sections.append(graph_report(traces))
+        elif options.memory:
             outcomes = [weigh(case, workers) for case in with_progress(cases)]
             sections += tables.memory_report(outcomes, names)
         else:

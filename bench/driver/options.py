@@ -88,6 +88,7 @@ def parse() -> argparse.Namespace:
     add("--quick", action="store_true", help="fewer and shorter rounds")
     add("--rounds", type=at_least(1), help="rounds per case")
     add("--memory", action="store_true", help="measure the extra memory of a call instead of its time")
+    add("--graph", action="store_true", help="trace one call, and compare its work with its critical path")
 
     add = parser.add_argument_group("libraries").add_argument
     add(

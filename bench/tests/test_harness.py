@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from driver.cases import list_routines
+from driver.graph import critical_path
 from driver.groups import GROUPS, Draw
 from driver.libraries import ROOT
 from driver.results import Row
@@ -105,6 +107,20 @@ class Command(unittest.TestCase):
     def test_memory_is_a_share_of_the_matrix(self) -> None:
         done = self.bench("dgetrf", "--sizes", "200", "--memory", "--only-morse")
         self.assertRegex(done.stdout, r"dgetrf 200x200 +\| +[0-9.]+%")
+
+    def test_the_graph_of_a_traced_call_has_a_path_shorter_than_its_work(self) -> None:
+        done = self.bench("dpotrf", "--sizes", "1500", "--graph", "--threads", "16")
+        tasks, work, path = re.findall(r"dpotrf .*?\| +(\d+) \| +(\S+) s \| +(\S+) s", done.stdout)[0]
+        self.assertGreater(int(tasks), 100)
+        self.assertLess(float(path), float(work))
+
+    def test_the_critical_path_follows_reads_and_writes(self) -> None:
+        steps = [("a", 1, "w", 0), ("b", 5, "r", 0), ("c", 2, "r", 0), ("d", 1, "w", 0), ("e", 6, "w", 1)]
+        tasks = [
+            {"name": name, "tdur": seconds * 1e6, "args": {"tiles": [[mode, tile, 1]]}}
+            for name, seconds, mode, tile in steps
+        ]
+        self.assertEqual(critical_path(tasks).by_kernel(), {"a": 1, "b": 5, "d": 1})
 
     def test_bad_requests_are_explained(self) -> None:
         for arguments, message in (

@@ -45,7 +45,7 @@ const kernels::ReductionKernels<T>& reduction(Index n)
 template <class T>
 double streaming_time(Index elements)
 {
-    constexpr double bytes_per_nanosecond = 88;
+    constexpr double bytes_per_nanosecond = 60;
     return static_cast<double>(elements) * (sizeof(T) / bytes_per_nanosecond);
 }
 

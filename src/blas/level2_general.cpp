@@ -130,6 +130,7 @@ private:
 
 /// One chunk, one tile, and too little work for threads.
 constexpr Index largest_small = 200;
+constexpr std::size_t most_small_bytes = 256 << 10;
 
 template <class T>
 [[gnu::always_inline]] inline void general_product(const T& alpha, const Stored<const T>& A,
@@ -141,7 +142,7 @@ template <class T>
     if (alpha == T(0)) {
         return scale_or_clear(beta, y);
     }
-    if (x.size > largest_small || y.size > largest_small) {
+    if (x.size > largest_small || y.size > largest_small || x.size * y.size * sizeof(T) > most_small_bytes) {
         return multiply(alpha, A, x, beta, y);
     }
     StackBuffer<T, largest_small> x_buffer;

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <initializer_list>
 #include <pthread.h>
 #include <strings.h>
@@ -130,6 +131,13 @@ Isa chosen_isa()
     return best;
 }
 
+/// A copy, since the host may change its environment. A privileged program writes no file for its user.
+const char* trace_file()
+{
+    const char* path = secure_getenv("MORSE_TRACE");
+    return path != nullptr && *path != '\0' ? strdup(path) : nullptr;
+}
+
 Index l2_cache_bytes()
 {
     const Index reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
@@ -151,6 +159,7 @@ void read_settings()
         .omp_stack = omp_stack_bytes(),
         .tile_size = own_number("MORSE_TILE_SIZE", largest_tile_size),
         .verbose = verbose != nullptr && strcasecmp(verbose, "0") != 0,
+        .trace_file = trace_file(),
         .l2_cache = l2_cache_bytes(),
     };
     if (current.verbose) {

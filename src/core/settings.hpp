@@ -21,6 +21,7 @@ struct Settings {
     Index omp_stack;    ///< OMP_STACKSIZE in bytes; 0 when unset.
     Index tile_size;    ///< MORSE_TILE_SIZE; 0 when unset.
     bool verbose;       ///< MORSE_VERBOSE.
+    const char* trace_file; ///< MORSE_TRACE; null when unset.
     Index l2_cache;     ///< Bytes.
 };
 

@@ -60,6 +60,7 @@ struct Task {
     static constexpr Index most_handles = 1024;
 
     const Kernel* kernel;
+    Index number; ///< Its place in the order of submission, if it is to be traced; else 0.
     Priority priority;
     std::size_t operand_count;
     Operand operands[most_operands];
@@ -72,6 +73,8 @@ struct Use {
 };
 
 namespace detail {
+
+Index trace_number();
 
 template <class T>
 Operand operand(const Tiles<T>& tiles, Access access)
@@ -134,7 +137,7 @@ public:
     {
         static_assert(std::is_trivially_copyable_v<Body> && sizeof body <= sizeof Task::arguments);
         static constexpr Kernel kernel{Body::name, detail::run_kernel<Body, T...>};
-        Task task{&kernel, priority, sizeof...(T), {uses.operand...}, {}};
+        Task task{&kernel, detail::trace_number(), priority, sizeof...(T), {uses.operand...}, {}};
         std::memcpy(task.arguments, &body, sizeof body);
         enqueue(task);
     }

@@ -13,6 +13,7 @@
 #include "runtime/spin.hpp"
 #include "runtime/task_graph.hpp"
 #include "runtime/team.hpp"
+#include "runtime/trace.hpp"
 
 namespace morse::runtime {
 namespace {
@@ -34,7 +35,7 @@ private:
 };
 
 class InlineExecutor final : public Executor {
-    void enqueue(const Task& task) override { task.kernel->run(task); }
+    void enqueue(const Task& task) override { run_task(task); }
 };
 
 /// Keeps up to one OpenMP task per thread alive, each running ready tasks until there are none.
@@ -104,7 +105,7 @@ private:
         TaskGraph::Node& node = graph_.take_ready(thread);
         unlock_and_recruit(lock);
         const Task& task = TaskGraph::task_of(node);
-        task.kernel->run(task);
+        run_task(task);
         lock.lock();
         graph_.finish(node, thread);
     }

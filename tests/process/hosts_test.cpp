@@ -173,6 +173,23 @@ TEST(Settings, ReachThePathsThatTheyName)
     EXPECT_TRUE(logs("MORSE_ISA=scalar", "morse: isa=scalar\n"));
 }
 
+TEST(Settings, ATraceIsAppendedToAndAFailureToWriteItIsReportedOnce)
+{
+    const std::string path = testing::TempDir() + "morse-trace-" + std::to_string(getpid());
+    const auto lines_after_a_run = [&] {
+        EXPECT_EQ(threads_with("MORSE_NUM_THREADS=1 MORSE_TRACE='" + path + "'"), line(1));
+        std::ifstream file(path);
+        const std::string text{std::istreambuf_iterator<char>(file), {}};
+        EXPECT_TRUE(text.starts_with("[\n{\"name\":\"potrf\",\"ph\":\"X\",")) << text.substr(0, 99);
+        return std::count(text.begin(), text.end(), '\n');
+    };
+    const auto first = lines_after_a_run();
+    EXPECT_EQ(lines_after_a_run(), 2 * first - 1);
+    std::remove(path.c_str());
+    EXPECT_EQ(threads_with("MORSE_NUM_THREADS=1 MORSE_TRACE=/dev/full"),
+              "morse: cannot write to MORSE_TRACE=/dev/full: No space left on device\n1\n");
+}
+
 TEST(Refusal, OfAllocations)
 {
     for (const std::string bytes : {"0", "20000", "1000000"}) {

@@ -1,0 +1,85 @@
+// The trace is in the Trace Event format, whose array may be left open, so every event is simply appended.
+#include "runtime/trace.hpp"
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <ctime>
+#include <fcntl.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "core/settings.hpp"
+#include "core/verbose.hpp"
+
+namespace morse::runtime {
+namespace {
+
+double microseconds(clockid_t clock)
+{
+    timespec time{};
+    clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) * 1e6 + static_cast<double>(time.tv_nsec) / 1e3;
+}
+
+/// No descriptor is kept, since the host may close it and use its number for a file of its own.
+bool append(const char* text, int length, int flags)
+{
+    const int file = open(settings().trace_file, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK | flags, 0666);
+    if (file < 0) {
+        return false;
+    }
+    const bool is_whole = write(file, text, static_cast<std::size_t>(length)) == length;
+    close(file);
+    return is_whole;
+}
+
+void record(const Task& task, double start, double duration, double busy)
+{
+    // The host's locale may have a decimal comma, so times are printed as whole numbers with an exponent.
+    const auto nanoseconds = [](double time) { return static_cast<long long>(time * 1e3); };
+    char text[768];
+    int length = std::snprintf(text, sizeof text,
+                               R"({"name":"%.64s","ph":"X","pid":%d,"tid":%d,"ts":%llde-3,"dur":%llde-3,"tdur":%llde-3,)"
+                               R"("args":{"number":%td,"tiles":[)",
+                               task.kernel->name, getpid(), gettid(), nanoseconds(start), nanoseconds(duration), nanoseconds(busy), task.number);
+    for (std::size_t i = 0; i < task.operand_count; ++i) {
+        const Operand& operand = task.operands[i];
+        length += std::snprintf(text + length, sizeof text - length, R"(%s["%c",%zu,%d])", i > 0 ? "," : "",
+                                operand.access == Access::Read ? 'r' : 'w',
+                                reinterpret_cast<std::uintptr_t>(operand.handles) / sizeof(Handle), operand.handle_count);
+    }
+    length += std::snprintf(text + length, sizeof text - length, "]}},\n");
+
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, [] { append("[\n", 2, O_CREAT | O_EXCL); });
+    static std::atomic<bool> has_failed{false};
+    if (!append(text, length, 0) && !has_failed.exchange(true)) {
+        log_line("cannot write to MORSE_TRACE=%s: %s", settings().trace_file, std::strerror(errno));
+    }
+}
+
+} // namespace
+
+Index detail::trace_number()
+{
+    static std::atomic<Index> submitted{0};
+    return settings().trace_file != nullptr ? ++submitted : 0;
+}
+
+void run_task(const Task& task)
+{
+    if (task.number == 0) {
+        task.kernel->run(task);
+        return;
+    }
+    const double start = microseconds(CLOCK_MONOTONIC);
+    const double busy_start = microseconds(CLOCK_THREAD_CPUTIME_ID);
+    task.kernel->run(task);
+    const double busy = microseconds(CLOCK_THREAD_CPUTIME_ID) - busy_start;
+    const int host_errno = errno;
+    record(task, start, microseconds(CLOCK_MONOTONIC) - start, busy);
+    errno = host_errno;
+}
+
+} // namespace morse::runtime
