@@ -1,7 +1,9 @@
 #include "core/scratch.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <pthread.h>
+#include <span>
 #include <sys/mman.h>
 
 namespace morse::detail {
@@ -10,7 +12,8 @@ namespace {
 constexpr std::size_t cache_line = 64;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t most_kept = std::size_t{64} << 20;
-constexpr int slot_count = 6;
+/// Far more than any call nests: one that found no slot would round as if memory had been refused.
+constexpr int slot_count = 32;
 
 struct Slot {
     void* memory;
@@ -21,6 +24,7 @@ struct Slot {
 struct Shelf {
     Slot slots[slot_count];
     int borrowed;
+    int ever_borrowed;
 };
 
 pthread_key_t shelf_key;
@@ -74,7 +78,7 @@ void refill(Slot& slot, std::size_t bytes)
 void trim(Shelf& shelf)
 {
     std::size_t kept = 0;
-    for (Slot& slot : shelf.slots) {
+    for (Slot& slot : std::span(shelf.slots, static_cast<std::size_t>(shelf.ever_borrowed))) {
         if (kept + slot.bytes > most_kept) {
             empty(slot);
         }
@@ -98,7 +102,7 @@ void* borrow_scratch(std::size_t bytes)
         refill(slot, bytes);
     }
     if (slot.memory != nullptr) {
-        ++shelf->borrowed;
+        shelf->ever_borrowed = std::max(shelf->ever_borrowed, ++shelf->borrowed);
     }
     return slot.memory;
 }

@@ -86,6 +86,16 @@ void ormqr(const Orthogonal<T>& Q, Form form, const Matrix<T>& C)
     if (Q.V.cols == 0 || C.cols == 0) {
         return;
     }
+    // A lone column may be contiguous or not in either layout, and that must not change its rounding.
+    if (C.cols == 1 && C.row_stride != 1) {
+        if (const Scratch<T> memory(C.rows); memory) {
+            const Matrix<T> copy = column_major(memory.data(), C.rows, 1, C.rows);
+            blas::copy<T>(C.col(0), copy.col(0));
+            ormqr(Q, form, copy);
+            blas::copy<T>(copy.col(0), C.col(0));
+            return;
+        }
+    }
     const Index cols = std::min(C.rows, C.cols);
     const bool repays_blocks =
         Q.V.cols >= 4 && cols > (C.row_stride == 1 ? 12 : 3) && parts<T> * C.rows * cols > 2500;

@@ -367,18 +367,30 @@ void laswp(Trial& trial, const std::string& name, Shape shape)
 
 Dense Reflections::times(char trans, Dense B) const
 {
-    for (int step = 0; step < tau.rows(); ++step) {
-        const int j = trans == 'C' ? step : tau.rows() - 1 - step;
-        for (int c = 0; c < B.columns(); ++c) {
-            Value along = B(j, c);
+    // In double precision, hundreds of reflections would err as much as the routine under test.
+    using Wide = std::complex<long double>;
+    const auto times = [](Wide a, Wide b) {
+        return Wide(a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real());
+    };
+    std::vector<Wide> x(B.rows());
+    for (int c = 0; c < B.columns(); ++c) {
+        for (int i = 0; i < B.rows(); ++i) {
+            x[i] = B(i, c);
+        }
+        for (int step = 0; step < tau.rows(); ++step) {
+            const int j = trans == 'C' ? step : tau.rows() - 1 - step;
+            Wide along = x[j];
             for (int i = j + 1; i < B.rows(); ++i) {
-                along += test::times(std::conj(factors(i, j)), B(i, c));
+                along += times(std::conj(factors(i, j)), x[i]);
             }
-            along = test::times(trans == 'C' ? std::conj(tau(j)) : tau(j), along);
-            B(j, c) -= along;
+            along = times(trans == 'C' ? std::conj(tau(j)) : tau(j), along);
+            x[j] -= along;
             for (int i = j + 1; i < B.rows(); ++i) {
-                B(i, c) -= test::times(factors(i, j), along);
+                x[i] -= times(factors(i, j), along);
             }
+        }
+        for (int i = 0; i < B.rows(); ++i) {
+            B(i, c) = Value(x[i]);
         }
     }
     return B;
