@@ -13,7 +13,8 @@ constexpr Index block_rows = 131072 / sizeof(T);
 template <class T>
 constexpr Index copied_rows = 8192 / sizeof(T);
 /// Too little work for threads.
-constexpr Index largest_small = 96;
+template <class T>
+constexpr Index largest_small = sizeof(T) > 8 ? 64 : 96;
 
 /// alpha x y', where x runs along the stored columns.
 template <class T>
@@ -68,7 +69,7 @@ struct Update {
 
     [[gnu::noinline]] void small() const { apply(A, {0, A.rows}, 0); }
 
-    void run() const { return A.rows > largest_small || A.cols > largest_small ? large() : small(); }
+    void run() const { return A.rows > largest_small<T> || A.cols > largest_small<T> ? large() : small(); }
 };
 
 template <class T>

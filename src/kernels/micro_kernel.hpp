@@ -141,9 +141,9 @@ void multiply_tiles(const BlockProduct<T>& product, const TileColumn<T>& tiles)
     const Beta beta = classify(product.beta);
     // A short update subtracts term by term, as a triangular solve does. A solve that is split in two around
     // it then gives the same bits as a whole one, which netlib's test of the RFP solver relies on.
-    // Fused complex products cannot agree, since the solve has the factors the other way round.
-    const bool starts_from_C =
-        !(is_complex<T> && has_fma) && product.depth <= 32 && product.alpha == T(-1) && beta != Beta::Zero;
+    // Fused complex products agree only in their real parts, if the solve has the factors the other way
+    // round.
+    const bool starts_from_C = product.depth <= 32 && product.alpha == T(-1) && beta != Beta::Zero;
     const char* upcoming = tiles.upcoming.packed;
     for (Index i = 0; i < tiles.count; ++i) {
         T* C = tiles.C + i * tile_rows<T>;

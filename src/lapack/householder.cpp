@@ -33,6 +33,39 @@ double reflected(ComplexDouble alpha, double x_norm)
     return -std::copysign(length, re);
 }
 
+/// A few floats are done in double precision, whose range needs no care, before a kernel would start.
+template <class T>
+bool is_few_floats(Index count)
+{
+    return sizeof(Real<T>) == sizeof(float) && count <= 8;
+}
+
+template <class T>
+double length_of(const Vector<const T>& x)
+{
+    if (!is_few_floats<T>(x.size)) {
+        return blas::nrm2(x);
+    }
+    double squares = 0;
+    for (Index i = 0; i < x.size; ++i) {
+        const ComplexDouble wide = x[i];
+        squares += wide.real() * wide.real() + wide.imag() * wide.imag();
+    }
+    return std::sqrt(squares);
+}
+
+template <class T>
+void scale_by(Wide<T> factor, const Vector<T>& x)
+{
+    if (!is_few_floats<T>(x.size)) {
+        blas::scal(static_cast<T>(factor), x);
+        return;
+    }
+    for (Index i = 0; i < x.size; ++i) {
+        x[i] = static_cast<T>(Wide<T>(x[i]) * factor);
+    }
+}
+
 double reciprocal(double x)
 {
     return 1 / x;
@@ -128,7 +161,7 @@ template <class T>
 T larfg(T& alpha, const Vector<T>& x)
 {
     using R = Real<T>;
-    const R x_norm = blas::nrm2<T>(x);
+    const double x_norm = length_of<T>(x);
     if (x_norm == 0 && std::imag(alpha) == 0) {
         return 0;
     }
@@ -140,10 +173,10 @@ T larfg(T& alpha, const Vector<T>& x)
     if (is_tiny) {
         blas::scal(T(1 / tiny), x);
         alpha *= 1 / tiny;
-        beta = reflected(alpha, blas::nrm2<T>(x));
+        beta = reflected(alpha, length_of<T>(x));
     }
     const Wide<T> gap = Wide<T>(alpha) - beta;
-    blas::scal(static_cast<T>(reciprocal(gap)), x);
+    scale_by(reciprocal(gap), x);
     alpha = static_cast<R>(is_tiny ? beta * tiny : beta);
     return static_cast<T>(-gap / beta);
 }
