@@ -17,7 +17,7 @@ namespace {
 /// Elements of a vector that a single reflection keeps on the stack.
 constexpr Index stack_length = 256;
 /// Rows of V in one packed piece of V^H.
-constexpr Index packed_depth = 256;
+constexpr Index packed_depth = packed_head_rows / 3;
 
 template <class T>
 Matrix<T> row_major(T* data, Index rows, Index cols, Index ld)
@@ -170,6 +170,16 @@ struct PackedLayout {
         return {data + adjoint_offset(i), width, std::min(packed_depth, m - i)};
     }
 
+    /// Takes the rows of V from number `first`, a multiple of packed_head_rows.
+    void pack_rows(Index first, const Matrix<const T>& V) const
+    {
+        const auto pack = kernels::table<T>().packing.pack;
+        pack(V, vectors().from(first));
+        for (Index i = 0; i < V.rows; i += packed_depth) {
+            pack(V.row_range(i, adjoint(first + i).depth).adjoint(), adjoint(first + i));
+        }
+    }
+
     /// C = alpha A B^T + beta C, while the `ahead` elements after A are fetched.
     void multiply(T alpha, const kernels::Slivers<T>& A, const kernels::Factor<T>& B, T beta,
                   const Matrix<T>& C, Index ahead = 0) const
@@ -272,7 +282,7 @@ bool factor_if_unblocked(const Matrix<T>& A, T* tau)
                             A.col_range(A.rows, A.cols - A.rows));
         return true;
     }
-    if (A.rows <= (is_complex<T> ? 5 : 6)) {
+    if (A.rows <= 5) {
         factor_by_scalars(A, tau);
         return true;
     }
@@ -398,13 +408,26 @@ Index packed_block_size(Index m, Index k)
 template <class T>
 void pack_block(const Block<T>& block, Form form, T* packed)
 {
-    const auto pack = kernels::table<T>().packing.pack;
     const PackedLayout<T> H(block.V.rows, block.V.cols, packed);
-    pack(block.V, H.vectors());
-    pack(form == Form::Adjoint ? block.F.adjoint() : block.F, H.factor());
-    for (Index i = 0; i < H.m; i += packed_depth) {
-        pack(block.V.row_range(i, H.adjoint(i).depth).adjoint(), H.adjoint(i));
+    H.pack_rows(0, block.V);
+    kernels::table<T>().packing.pack(form == Form::Adjoint ? block.F.adjoint() : block.F, H.factor());
+}
+
+template <class T>
+void pack_stored_block(const Matrix<const T>& V, const Matrix<const T>& F, T* memory, T* packed)
+{
+    const PackedLayout<T> H(V.rows, V.cols, packed);
+    const Matrix<T> head = column_major(memory, std::min(V.rows, packed_head_rows), V.cols, packed_head_rows);
+    blas::omatcopy(T(1), V.row_range(0, head.rows), head);
+    for (Index j = 0; j < V.cols; ++j) {
+        std::fill_n(&head(0, j), j, T(0));
+        head(j, j) = 1;
     }
+    H.pack_rows(0, head);
+    for (Index i = head.rows; i < V.rows; i += packed_head_rows) {
+        H.pack_rows(i, V.row_range(i, std::min(packed_head_rows, V.rows - i)));
+    }
+    kernels::table<T>().packing.pack(F, H.factor());
 }
 
 template <class T>
@@ -451,6 +474,7 @@ MORSE_FOR_ALL_SCALARS(factor_one_by_one);
 MORSE_FOR_ALL_SCALARS(factor_if_unblocked);
 MORSE_FOR_ALL_SCALARS(packed_block_size);
 MORSE_FOR_ALL_SCALARS(pack_block);
+MORSE_FOR_ALL_SCALARS(pack_stored_block);
 MORSE_FOR_ALL_SCALARS(apply_packed);
 MORSE_FOR_ALL_SCALARS(factor_panel);
 

@@ -104,6 +104,11 @@ Index packed_block_size(Index m, Index k);
 template <class T>
 void pack_block(const Block<T>& block, Form form, T* packed);
 
+/// The same for I - V F V^H, where V's ones and zeros are implied. `memory` holds its first rows.
+template <class T>
+void pack_stored_block(const Matrix<const T>& V, const Matrix<const T>& F, T* memory, T* packed);
+inline constexpr Index packed_head_rows = 768;
+
 /// C = Q C or Q^H C on this thread, where `packed` holds Q in that form.
 /// A column's arithmetic does not depend on the others.
 template <class T>

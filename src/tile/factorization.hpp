@@ -18,12 +18,14 @@ namespace morse::tile {
 template <class T>
 class Factorization {
 public:
-    Factorization(const char* routine, const Matrix<T>& A, Index nb, double multiply_adds)
+    /// Without a `band`, the number of threads sets it.
+    Factorization(const char* routine, const Matrix<T>& A, Index nb, double multiply_adds, Index band = 0)
         : routine_(routine), matrix_(A), threads_(thread_count(multiply_adds)),
-          tiles_(A, nb, nb, ceil_div(ceil_div(A.rows, nb), band_count()))
+          tiles_(A, nb, nb, band != 0 ? band : ceil_div(ceil_div(A.rows, nb), band_count()))
     {
     }
 
+    int threads() const { return threads_; }
     const TileMatrix<T>& tiles() const { return tiles_; }
 
     /// Calls submit(executor, info), given every other tiled object that its tasks name.

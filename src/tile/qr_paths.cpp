@@ -41,22 +41,18 @@ bool geqrf_by_tiles(const char* routine, const Matrix<T>& A, T* tau, Index nb)
 {
     const Index order = std::min(A.rows, A.cols);
     Factorization<T> job(routine, A, nb,
-                         static_cast<double>(A.rows * A.cols) * static_cast<double>(order) * 2 / 3);
-    const Index slots = runtime::available_threads() <= 4 ? 2 : 3;
-    const Index work_size = Block<T>::size_for(A.rows, nb);
-    const Index packed_size = lapack::packed_block_size<T>(A.rows, nb);
-    const Scratch<T> memory(work_size + slots * packed_size);
+                         static_cast<double>(A.rows * A.cols) * static_cast<double>(order) * 2 / 3,
+                         qr::Workspace<T>::band_for(A.rows, nb));
+    const Scratch<T> memory(qr::Workspace<T>(job.tiles(), job.threads(), nullptr).size);
     if (!memory) {
         return false;
     }
     TileMatrix<T> taus(column_major(tau, order, 1, order), nb, 1, 1);
-    TileMatrix<T> work(column_major(memory.data(), work_size, 1, work_size), work_size, 1, 1);
-    TileMatrix<T> packed(column_major(memory.data() + work_size, packed_size, slots, packed_size),
-                         packed_size, 1, 1);
+    qr::Workspace<T> work(job.tiles(), job.threads(), memory.data());
     const auto submit = [&](auto& executor, auto& /*info*/) {
-        submit_geqrf(executor, job.tiles(), taus, work, packed);
+        submit_geqrf(executor, job.tiles(), taus, work);
     };
-    return job.run(submit, taus, work, packed).has_value();
+    return job.run(submit, taus, work.blocks, work.head, work.packed, work.stacks, work.sums).has_value();
 }
 
 } // namespace

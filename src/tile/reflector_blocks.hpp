@@ -60,7 +60,7 @@ void write_unit_triangle(const Matrix<T>& V)
 /// Replaces the vectors of I - V F V^H by that matrix times (X, 0), for an upper triangular X or, if X has
 /// no data, the identity. F may be the upper triangle of V, and `memory` holds a square of V's width.
 template <class T>
-void expand_block(const Matrix<T>& V, const Matrix<T>& F, const Matrix<T>& X, T* memory)
+void expand_block(const Matrix<T>& V, const Matrix<T>& F, const ConstMatrix<T>& X, T* memory)
 {
     const Index k = V.cols;
     const Matrix<T> head = V.row_range(0, k);

@@ -38,6 +38,22 @@ void expand_full_block(const Matrix<T>& V, const Matrix<T>& X, T* memory)
     blas::add_to(T(1), head, {}, [&](Index i, Index j) { return X(i, j); });
 }
 
+template <class T>
+Index slice_work_size(Index rows, Index cols)
+{
+    return Block<T>::size_for(rows, cols) + round_up(cols, 16);
+}
+
+/// Factors a slice, which keeps its triangular factor F where its R would be. Zeros fill the rest of `R`.
+template <class T>
+void reduce_slice(const Matrix<T>& slice, const Matrix<T>& R, T* work)
+{
+    const Block<T> block(slice.rows, slice.cols, work);
+    block.factor(slice, work + Block<T>::size_for(slice.rows, slice.cols));
+    block.store(block.F, slice);
+    blas::add_to(T(0), R, {}, [&](Index i, Index j) { return i <= j ? block.R(i, j) : T(0); });
+}
+
 /// Each slice of the rows below the first n is reduced to a triangle, on its own. That leaves the first n
 /// coordinates alone, so the reflections of the short stack of these rows and the triangles have the tau and
 /// the R of the whole matrix, and its vectors once each slice's reduction is undone.
@@ -52,7 +68,7 @@ bool factor_by_slices(const char* routine, const Matrix<T>& A, Stack kind, const
     const Index n = A.cols;
     const Index slices = ceil_div(A.rows - n, most_rows);
     const Index threads = std::min<Index>(runtime::threads_for(block_time(A, n)), slices);
-    const Index own_size = Block<T>::size_for(most_rows, n) + round_up(n, 16);
+    const Index own_size = slice_work_size<T>(most_rows, n);
     const Scratch<T> memory(threads * own_size + (slices + 1) * n * n);
     if (!memory) {
         return false;
@@ -73,13 +89,7 @@ bool factor_by_slices(const char* routine, const Matrix<T>& A, Stack kind, const
         });
     };
 
-    // A slice keeps its triangular factor F where its R would be.
-    for_each_slice([&](const Matrix<T>& slice, const Matrix<T>& R, T* own) {
-        const Block<T> block(slice.rows, n, own);
-        block.factor(slice, own + Block<T>::size_for(most_rows, n));
-        block.store(block.F, slice);
-        blas::add_to(T(0), R, {}, [&](Index i, Index j) { return i <= j ? block.R(i, j) : T(0); });
-    });
+    for_each_slice(reduce_slice<T>);
     blas::omatcopy(T(1), A.row_range(0, n), stack.row_range(0, n));
     factor_stack(stack);
     blas::omatcopy(T(1), stack.row_range(0, n), A.row_range(0, n));

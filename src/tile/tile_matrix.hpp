@@ -21,6 +21,7 @@ class TileMatrix {
 public:
     TileMatrix(const Matrix<T>& A, Index mb, Index nb, Index band) : A_(A), mb_(mb), nb_(nb), band_(band) {}
 
+    Index rows() const { return A_.rows; }
     Index mt() const { return ceil_div(A_.rows, mb_); }
     Index nt() const { return ceil_div(A_.cols, nb_); }
     Index nb() const { return nb_; }

@@ -194,6 +194,15 @@ TEST(Orthogonal, TallResiduals)
     }
 }
 
+TEST(Orthogonal, ResidualsOfPanelsInSlices)
+{
+    for (const Subject& subject : subjects(Group::Lapack)) {
+        if (subject.routine.pattern == "?geqrf" || subject.routine.pattern == "?gelqf") {
+            EXPECT_EQ(check(subject, {{4301, 259, 2}, {3419, 530, 2}}).faults, "");
+        }
+    }
+}
+
 TEST(Orthogonal, NaNAndInfinityReachTheResult)
 {
     for_each_trial(2, [](Trial& trial) {
