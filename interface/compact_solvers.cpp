@@ -39,11 +39,17 @@ void gbsv(const Call& call, Index n, Index kl, Index ku, Index nrhs, T* ab, Inde
 }
 
 template <class T>
+Band<T> lower_band(Uplo uplo, Index n, Index kd, T* ab, Index ldab)
+{
+    const Band<T> A = column_major_band(ab, uplo, n, kd, ldab);
+    return uplo == Uplo::Lower ? A : A.transposed();
+}
+
+template <class T>
 void pbtrf(const Call& call, Flag<Uplo> uplo, Index n, Index kd, T* ab, Index ldab)
 {
     if (call.accepts(Arg{1, uplo.legal}, Arg{2, n >= 0}, Arg{3, kd >= 0}, Arg{5, ldab > kd})) {
-        const Band<T> A = column_major_band(ab, uplo.value, n, kd, ldab);
-        *call.info = static_cast<Int>(lapack::pbtrf(uplo.value == Uplo::Lower ? A : A.transposed()));
+        *call.info = static_cast<Int>(lapack::pbtrf(lower_band(uplo.value, n, kd, ab, ldab)));
     }
 }
 
@@ -75,10 +81,8 @@ void pbsv(const Call& call, Flag<Uplo> uplo, Index n, Index kd, Index nrhs, T* a
           Index ldb)
 {
     if (accepts_definite_band(call, uplo, n, kd, nrhs, ldab, ldb)) {
-        pbtrf(call, uplo, n, kd, ab, ldab);
-        if (*call.info == 0) {
-            pbtrs(call, uplo, n, kd, nrhs, ab, ldab, b, ldb);
-        }
+        *call.info = static_cast<Int>(
+            lapack::pbsv(lower_band(uplo.value, n, kd, ab, ldab), call.matrix(b, n, nrhs, ldb)));
     }
 }
 

@@ -50,7 +50,7 @@ foreach(isa avx512 avx2 portable scalar)
     morse_test(blas.large.${isa} RUN ${blas} EXCEPT ${small_blas} WITH MORSE_ISA=${isa})
     morse_test(extensions.${isa} RUN Extension.* Auxiliary.* WITH MORSE_ISA=${isa} SANITIZE)
     morse_test(inverses.${isa} RUN ${inverses} WITH MORSE_ISA=${isa} MORSE_NUM_THREADS=3 SANITIZE)
-    morse_test(compact.${isa} RUN Compact.* WITH MORSE_ISA=${isa})
+    morse_test(compact.${isa} RUN Compact.* WITH MORSE_ISA=${isa} MORSE_NUM_THREADS=3)
     morse_test(lapack.small.${isa} RUN ${small_lapack} WITH MORSE_ISA=${isa})
 endforeach()
 foreach(isa avx2 portable scalar)
@@ -65,6 +65,8 @@ morse_test(lapack.indefinite.tile5 RUN Indefinite.* EXCEPT *Hard*
 
 morse_test(lapack.tile8 RUN ${small_lapack} WITH MORSE_TILE_SIZE=8 MORSE_NUM_THREADS=3 SANITIZE)
 morse_test(compact.tile8 RUN Compact.* EXCEPT Compact.Wide* WITH MORSE_TILE_SIZE=8 MORSE_NUM_THREADS=3 SANITIZE)
+morse_test(compact.threads7 RUN Compact.Wide* WITH MORSE_NUM_THREADS=7 SANITIZE)
+morse_test(compact.tile64 RUN Compact.Wide* Compact.FillIn* WITH MORSE_TILE_SIZE=64)
 morse_test(lapack.tile13 RUN ${small_lapack} WITH MORSE_TILE_SIZE=13 MORSE_ISA=avx2)
 morse_test(blas.threads3 RUN Level?.Threaded/d* Level3.Skinny/c* Level3.BlockEdges/s*
     WITH MORSE_NUM_THREADS=3 SANITIZE)

@@ -8,17 +8,41 @@
 
 namespace morse::kernels {
 
+/// Right-hand sides that a factorization solves with L as it goes. They stay as given, in case it fails.
+template <class T>
+struct Sides {
+    Matrix<const T> given;
+    T* solved; ///< Column-major, with no gaps.
+};
+
+/// Threads among which a kernel shares each of its steps. A piece goes to the same one each time.
+struct Sharing {
+    using Job = void (*)(const void* window, int piece);
+
+    int pieces;
+    void (*run)(const void* threads, Job job, const void* window);
+    const void* threads;
+};
+
 template <class T>
 struct BandKernels {
+    /// The most diagonals under the main one for which a ring is faster than a window.
+    Index widest_ring;
+    /// The elements of memory that a ring needs for each diagonal of the factor, and each right-hand side.
+    Index (*ring_height)(Index below);
+    /// As `cholesky` and `lu`.
+    Index (*ring_cholesky)(const Band<T>& A, const Sides<T>& sides, T* memory);
+    Index (*ring_lu)(const Band<T>& A, std::int32_t* ipiv, const Sides<T>& sides, T* memory);
+
     /// The elements of memory that `cholesky` needs for so many diagonals under the main one.
-    Index (*cholesky_memory)(Index kd);
+    Index (*cholesky_memory)(Index kd, int pieces);
     /// Factors a lower band until it nears a pivot that needs care. Returns the number of finished columns;
     /// the others are untouched.
-    Index (*cholesky)(const Band<T>& A, T* memory);
+    Index (*cholesky)(const Band<T>& A, const Sharing& sharing, T* memory);
 
     Index (*lu_memory)(Index kl, Index ku);
-    /// As lapack::gbtrf.
-    Index (*lu)(const Band<T>& A, std::int32_t* ipiv, T* memory);
+    /// As lapack::gbtrf. If earlier steps have left fill-in, `reach` is the column where it ends.
+    Index (*lu)(const Band<T>& A, Index reach, std::int32_t* ipiv, const Sharing& sharing, T* memory);
 
     /// Applies gbtrf's interchanges and multipliers to a contiguous vector.
     void (*eliminate)(const Band<const T>& LU, const std::int32_t* ipiv, T* x);

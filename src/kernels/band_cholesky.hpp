@@ -11,9 +11,15 @@ namespace morse::kernels::MORSE_TARGET {
 template <class T>
 class CholeskyWindow {
 public:
-    static Index memory(Index kd) { return strips_for(kd) * strip_packs(kd) * side; }
+    static Index memory(Index kd, int pieces)
+    {
+        return round_up(strips_for(kd), pieces) * strip_packs(kd) * side;
+    }
 
-    static Index factor(const Band<T>& A, T* memory) { return CholeskyWindow(A, memory).run(); }
+    static Index factor(const Band<T>& A, const Sharing& sharing, T* memory)
+    {
+        return CholeskyWindow(A, sharing, memory).run();
+    }
 
 private:
     static constexpr Index side = lanes<T>;
@@ -24,24 +30,18 @@ private:
     /// One is spare, which keeps the strips in different cache sets.
     static Index strip_packs(Index kd) { return strips_for(kd) * side + 1; }
 
-    CholeskyWindow(const Band<T>& A, T* memory)
-        : stored_(A.by_rows ? A.transposed() : A), by_rows_(A.by_rows), kd_(A.below),
-          strips_(strips_for(kd_)), strip_reals_(strip_packs(kd_) * step),
-          ring_(reinterpret_cast<Real<T>*>(memory))
+    CholeskyWindow(const Band<T>& A, const Sharing& sharing, T* memory)
+        : stored_(A.by_rows ? A.transposed() : A), by_rows_(A.by_rows), kd_(A.below), sharing_(sharing),
+          strips_(strips_for(kd_)), slots_(round_up(strips_, sharing.pieces)),
+          strip_reals_(strip_packs(kd_) * step), ring_(reinterpret_cast<Real<T>*>(memory))
     {
     }
 
     MORSE_INLINE Index run()
     {
         const Index n = stored_.matrix.rows;
-        for (; j_ < n; j_ += side, top_ = wrapped(top_ + 1, strips_)) {
-            const Index count = std::min(strips_, ceil_div(n - j_, side));
-            upcoming_.aim(stored_, j_ + (by_rows_ ? strips_ + 1 : 2) * side, side,
-                          kd_ * strips_ / 4 * (side / cols));
-            for (Index q = 0; q < count; ++q) {
-                by_rows_ ? load_rows(stored_, j_, j_ + q * side, square(q))
-                         : load_square(stored_, j_ + q * side, j_, square(q));
-            }
+        for (; j_ < n; j_ += side, top_ = wrapped(top_ + 1, slots_)) {
+            admit(0);
             for (Index c = n - j_; c < side; ++c) {
                 square(0)[c * step + c] = 1;
             }
@@ -50,45 +50,73 @@ private:
                     return j_;
                 }
             }
-            for (Index q = 1; q < count; q += 2) {
-                for (Index s = 0; s < side; s += cols) {
-                    q + 1 < count ? solve<2>(q, s) : solve<1>(q, s);
-                }
-            }
-            for (Index q = 0; q < count; ++q) {
-                by_rows_ ? store_rows(square(q), stored_, j_, j_ + q * side)
-                         : store_square(square(q), stored_, j_ + q * side, j_);
-            }
+            release(0);
+            share<&CholeskyWindow::solve_strips>(sharing_, this);
         }
         return n;
+    }
+
+    MORSE_INLINE void admit(Index q) const
+    {
+        by_rows_ ? load_rows(stored_, j_, j_ + q * side, square(q))
+                 : load_square(stored_, j_ + q * side, j_, square(q));
+    }
+
+    MORSE_INLINE void release(Index q) const
+    {
+        by_rows_ ? store_rows(square(q), stored_, j_, j_ + q * side)
+                 : store_square(square(q), stored_, j_ + q * side, j_);
+    }
+
+    /// A piece has the same places in the ring throughout.
+    HWY_NOINLINE void solve_strips(int piece) const
+    {
+        const Index gap = sharing_.pieces;
+        const Index count = std::min(strips_, ceil_div(stored_.matrix.rows - j_, side));
+        const Index first = gap == 1 ? 1 : 1 + (piece + slots_ - top_ - 1) % gap;
+        ColumnPrefetch upcoming(stored_, j_ + (by_rows_ ? strips_ + 1 : 2) * side, side,
+                                kd_ * strips_ / 4 * (side / cols) / gap);
+        for (Index q = first; q < count; q += gap) {
+            admit(q);
+        }
+        for (Index q = first; q < count; q += 2 * gap) {
+            for (Index s = 0; s < side; s += cols) {
+                q + gap < count ? solve<2>(q, s, upcoming) : solve<1>(q, s, upcoming);
+            }
+        }
+        for (Index q = first; q < count; q += gap) {
+            release(q);
+        }
     }
 
     /// The current columns of the strip that is q below the diagonal. Earlier columns lie before them.
     MORSE_INLINE Real<T>* square(Index q) const
     {
-        return ring_ + wrapped(top_ + q, strips_) * strip_reals_ + (strips_ - 1 - q) * side * step;
+        return ring_ + wrapped(top_ + q, slots_) * strip_reals_ + (strips_ - 1 - q) * side * step;
     }
 
-    /// Loads the columns from s of some strips, less the products of all earlier columns.
+    /// Loads the columns from s of some strips of one piece, less the products of all earlier columns.
     template <int Packs>
-    MORSE_INLINE void update(Index q, Index s, RegisterTile<T, 1, cols> (&tiles)[Packs])
+    MORSE_INLINE void update(Index q, Index s, RegisterTile<T, 1, cols> (&tiles)[Packs],
+                             ColumnPrefetch& prefetch) const
     {
         const Real<T>* strip[Packs];
         MORSE_UNROLL
         for (int v = 0; v < Packs; ++v) {
-            strip[v] = square(q + v);
+            strip[v] = square(q + v * sharing_.pieces);
             MORSE_UNROLL
             for (int c = 0; c < cols; ++c) {
                 tiles[v].at[c][0] = get<T>(strip[v] + (s + c) * step);
             }
         }
         const Real<T>* const row = square(0) + s;
-        ColumnPrefetch upcoming = upcoming_;
+        ColumnPrefetch upcoming = prefetch;
         Index k = std::max(-j_, std::max(q * side, s) - kd_);
         // Each strip enters the band later than the one above it.
         MORSE_UNROLL
         for (int active = 1; active <= Packs; ++active) {
-            const Index end = active < Packs ? std::min(s, (q + active) * side - kd_) : s;
+            const Index end =
+                active < Packs ? std::min(s, (q + Index{active} * sharing_.pieces) * side - kd_) : s;
             for (; k < end; ++k) {
                 upcoming.step();
                 MORSE_UNROLL
@@ -98,7 +126,7 @@ private:
                 }
             }
         }
-        upcoming_ = upcoming;
+        prefetch = upcoming;
     }
 
     static MORSE_INLINE Pack<T> splat_lane(Pack<T> x, Index lane)
@@ -117,7 +145,8 @@ private:
     {
         Real<T>* const diagonal = square(0);
         RegisterTile<T, 1, cols> tile[1];
-        update(0, s, tile);
+        ColumnPrefetch idle(stored_, j_, 0, 1);
+        update(0, s, tile, idle);
         auto& x = tile[0].at;
         Real<T> pivot = hn::GetLane(splat_lane(x[0][0], s).re);
         MORSE_UNROLL
@@ -145,12 +174,13 @@ private:
     }
 
     template <int Packs>
-    HWY_NOINLINE void solve(Index q, Index s)
+    HWY_NOINLINE void solve(Index q, Index s, ColumnPrefetch& upcoming) const
     {
         RegisterTile<T, 1, cols> tiles[Packs];
-        update(q, s, tiles);
+        update(q, s, tiles, upcoming);
         const Real<T>* const L = square(0) + s * step + s;
-        Real<T>* const strip[2] = {square(q) + s * step, square(q + Packs - 1) + s * step};
+        Real<T>* const strip[2] = {square(q) + s * step,
+                                   square(q + Index{Packs - 1} * sharing_.pieces) + s * step};
         MORSE_UNROLL
         for (int c = 0; c < cols; ++c) {
             MORSE_UNROLL
@@ -175,13 +205,14 @@ private:
     const Band<T> stored_;
     const bool by_rows_;
     const Index kd_;
+    const Sharing sharing_;
     const Index strips_;
+    const Index slots_; ///< Places for strips in the ring.
     const Index strip_reals_;
     Real<T>* const ring_;
     Index j_ = 0;   ///< The first of the current columns.
     Index top_ = 0; ///< Where the ring has the strip that meets the diagonal there.
     Real<T> scales_[side] = {};
-    ColumnPrefetch upcoming_;
 };
 
 } // namespace morse::kernels::MORSE_TARGET

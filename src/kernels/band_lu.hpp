@@ -32,9 +32,9 @@ public:
         return (strips_for(kl, ku) * (height_for(kl) + 1) + height_for(kl) / side * width) * side;
     }
 
-    static Index factor(const Band<T>& A, std::int32_t* ipiv, T* memory)
+    static Index factor(const Band<T>& A, Index reach, std::int32_t* ipiv, const Sharing& sharing, T* memory)
     {
-        return LuWindow(A, ipiv, memory).run();
+        return LuWindow(A, reach, ipiv, sharing, memory).run();
     }
 
 private:
@@ -47,22 +47,25 @@ private:
     static Index height_for(Index kl) { return width + round_up(kl, width); }
     static Index strips_for(Index kl, Index ku) { return ceil_div(height_for(kl) + ku, side); }
 
-    LuWindow(const Band<T>& A, std::int32_t* ipiv, T* memory)
+    LuWindow(const Band<T>& A, Index reach, std::int32_t* ipiv, const Sharing& sharing, T* memory)
         : factors_(A), input_{A.matrix, A.below, A.above - A.below, false}, kl_(A.below), ipiv_(ipiv),
-          height_(height_for(kl_)), strips_(strips_for(kl_, input_.above)),
-          ring_(reinterpret_cast<Real<T>*>(memory)), panel_(ring_ + strips_ * (height_ + 1) * step)
+          sharing_(sharing), height_(height_for(kl_)), strips_(strips_for(kl_, input_.above)),
+          ring_(reinterpret_cast<Real<T>*>(memory)), panel_(ring_ + strips_ * (height_ + 1) * step),
+          reach_(reach)
     {
     }
 
     MORSE_INLINE Index run()
     {
-        for (Index i = 0; i < height_ - width; i += side) {
-            admit_rows(i);
+        for (Index q = 0; q < strips_; ++q) {
+            for (Index i = 0; i < height_; i += side) {
+                admit(i, q, strip(q) + row(i));
+            }
+        }
+        if (reach_ > 0) {
+            admit_fill();
         }
         for (; j_ < std::min(input_.matrix.rows, input_.matrix.cols); j_ += width) {
-            for (Index i = height_ - width; i < height_; i += side) {
-                admit_rows(i);
-            }
             take_panel();
             switch (panel_strips == 1 ? height_ / side : 0) {
             case 2:
@@ -74,7 +77,7 @@ private:
             default:
                 factor_panel<0>();
             }
-            update();
+            share<&LuWindow::update>(sharing_, this);
             top_ = wrapped(top_ + width, height_);
             left_ = wrapped(left_ + panel_strips, strips_);
         }
@@ -93,33 +96,30 @@ private:
         return panel_ + (i & -side) * (step / side) * width + (i & (side - 1));
     }
 
-    MORSE_INLINE void admit_rows(Index i)
+    MORSE_INLINE void admit(Index i, Index q, Real<T>* square) const
     {
-        for (Index q = 0; q < strips_; ++q) {
-            const Index offset = q * side - i;
-            offset + side + kl_ <= 0 || offset >= side + input_.above
-                ? clear_square<T>(strip(q) + row(i))
-                : load_rows(input_, j_ + i, j_ + q * side, strip(q) + row(i));
+        const Index offset = q * side - i;
+        offset + side + kl_ <= 0 || offset >= side + input_.above || j_ + i >= input_.matrix.rows ||
+                j_ + q* side >= input_.matrix.cols
+            ? clear_square<T>(square)
+            : load_rows(input_, j_ + i, j_ + q * side, square);
+    }
+
+    HWY_NOINLINE void admit_fill() const
+    {
+        for (Index l = input_.above + 1; l < reach_; ++l) {
+            for (Index i = 0; i < std::min(l - input_.above, input_.matrix.rows); ++i) {
+                put(factors_.matrix(i, l), strip(l / side) + row(i) + l % side, side);
+            }
         }
     }
 
-    /// Its strips come round again on the right, where they start as zeros.
     MORSE_INLINE void take_panel()
     {
         for (Index q = 0; q < panel_strips; ++q) {
             for (Index i = 0; i < height_; i += side) {
                 transpose_square<T>(strip(q) + row(i), panel_row(i) + q * side * step);
-                clear_square<T>(strip(q) + row(i));
             }
-        }
-    }
-
-    static MORSE_INLINE T element(const Real<T>* at)
-    {
-        if constexpr (is_complex<T>) {
-            return {at[0], at[side]};
-        } else {
-            return *at;
         }
     }
 
@@ -138,9 +138,7 @@ private:
         // The mispredicted end of a search would cost more than a few packs do.
         Index first = 0;
         for (Index v = packs - 1; v >= 0; --v) {
-            std::uint8_t bytes[8] = {};
-            hn::StoreMaskBits(Tag<T>(), hn::Eq(size(v), largest), bytes);
-            const auto found = static_cast<std::uint32_t>(side > 8 ? bytes[0] | bytes[1] << 8U : bytes[0]);
+            const std::uint64_t found = bits_of<T>(hn::Eq(size(v), largest));
             first += (v * side + std::countr_zero(found) - first) & -static_cast<Index>(found != 0);
         }
         return first;
@@ -156,9 +154,7 @@ private:
         }
         for (Index i = c; i < end; ++i) {
             Real<T>* const at = panel_row(i) + c * step;
-            const T quotient = divide(element(at), pivot);
-            at[step - side] = std::imag(quotient);
-            at[0] = std::real(quotient);
+            put(divide(element_at<T>(at, side), pivot), at, side);
         }
         return 1;
     }
@@ -182,7 +178,7 @@ private:
             const Index p = std::max(c, std::min(find_pivot(column, c, packs), end - 1));
             Real<T>* const top_row = panel_row(c);
             Real<T>* const pivot_row = panel_row(p);
-            const T pivot = element(pivot_row + c * step);
+            const T pivot = element_at<T>(pivot_row + c * step, side);
             const Pack<T> scale =
                 splat(has_safe_reciprocal(pivot) ? reciprocal(pivot) : scale_with_care(c, pivot, end));
             const Vec<T> at_top = splat_index<T>(c);
@@ -200,7 +196,9 @@ private:
                 if (v < panel_strips) {
                     result = choose<T>(is_below, result, choose<T>(hn::Eq(rows, at_top), splat(pivot), x));
                 }
-                store(result, out + v * side, Part<T>(c - above - v * side, c < n ? end - v * side : 0));
+                if (c < n && v * side < end) {
+                    store(result, out + v * side, Part<T>(c - above - v * side, end - v * side));
+                }
             }
             for (Index l = c + 1; l < std::min<Index>(width, c + above + 1); ++l) {
                 const Pack<T> u = splat_split<T>(pivot_row + l * step, side);
@@ -225,31 +223,53 @@ private:
         reach_ = std::max(reach_, std::min(n, lowest + input_.above + 1) + j_);
     }
 
-    MORSE_INLINE void update()
+    /// Applies the panel to a piece's strips, which have the same places in the ring throughout, and admits
+    /// their next rows.
+    HWY_NOINLINE void update(int piece) const
     {
+        const Index gap = sharing_.pieces;
         const Index end = ceil_div(reach_ - j_, side);
         const Index stored = ceil_div(std::min(width + factors_.above, input_.matrix.cols - j_), side);
-        upcoming_.aim(factors_, j_ + strips_ * side + width, width,
-                      (end - panel_strips) * kl_ * width / (most_strips * tile_cols<T>));
-        for (Index q = panel_strips; q < stored; ++q) {
-            if (q < end) {
+        const bool has_next = gap == 1 || wrapped(left_ + panel_strips, strips_) % gap == piece;
+        ColumnPrefetch upcoming(factors_, j_ + strips_ * side + width, has_next ? width : 0,
+                                (end - panel_strips) * kl_ * width / (gap * most_strips * tile_cols<T>));
+        Real<T>* waiting[most_strips];
+        int count = 0;
+        for (Index slot = piece; slot < strips_; slot += gap) {
+            const Index q = slot - left_ + (slot < left_ ? strips_ : 0);
+            if (q >= panel_strips && q < end) {
                 solve(strip(q));
+                waiting[count++] = strip(q);
             }
-            for (Index i = 0; i < width; i += side) {
+            for (Index i = 0; q >= panel_strips && q < stored && i < width; i += side) {
                 store_rows(strip(q) + row(i), factors_, j_ + i, j_ + q * side);
             }
+            if (count == most_strips) {
+                subtract<most_strips>(waiting, upcoming);
+                count = 0;
+            }
         }
-        Index q = panel_strips;
-        for (; q + most_strips <= end; q += most_strips) {
-            subtract<most_strips>(q);
+        if (count > 0) {
+            count > 1 ? subtract<2>(waiting, upcoming) : subtract<1>(waiting, upcoming);
         }
-        if (q < end) {
-            q + 1 < end ? subtract<2>(q) : subtract<1>(q);
+        for (Index slot = piece; slot < strips_; slot += gap) {
+            renew(slot - left_ + (slot < left_ ? strips_ : 0));
+        }
+    }
+
+    /// The panel's strips come round again on the right, where they start as zeros.
+    MORSE_INLINE void renew(Index q) const
+    {
+        for (Index i = width; q < panel_strips && i < height_; i += side) {
+            clear_square<T>(strip(q) + row(i));
+        }
+        for (Index i = 0; i < width; i += side) {
+            admit(height_ + i, q < panel_strips ? q + strips_ : q, strip(q) + row(i));
         }
     }
 
     /// Makes the top of a strip into rows of U.
-    HWY_NOINLINE void solve(Real<T>* rows)
+    HWY_NOINLINE void solve(Real<T>* rows) const
     {
         Real<T>* const top = rows + row(0);
         const Real<T>* const L = panel_;
@@ -271,14 +291,14 @@ private:
     }
 
     template <int Strips>
-    HWY_NOINLINE void subtract(Index q)
+    HWY_NOINLINE void subtract(Real<T>* const* which, ColumnPrefetch& prefetch) const
     {
         Real<T>* strips[Strips];
         MORSE_UNROLL
         for (int v = 0; v < Strips; ++v) {
-            strips[v] = strip(q + v);
+            strips[v] = which[v];
         }
-        ColumnPrefetch upcoming = upcoming_;
+        ColumnPrefetch upcoming = prefetch;
         for (Index i = width; i < width + kl_; i += tile_cols<T>) {
             const Index first = row(i);
             RegisterTile<T, Strips, tile_cols<T>> tile;
@@ -309,24 +329,24 @@ private:
                 }
             }
         }
-        upcoming_ = upcoming;
+        prefetch = upcoming;
     }
 
     const Band<T> factors_;
     const Band<T> input_; ///< Without the room for fill-in, which holds nothing yet.
     const Index kl_;
     std::int32_t* const ipiv_;
+    const Sharing sharing_;
     const Index height_;
     const Index strips_;
     Real<T>* const ring_;
     Real<T>* const panel_;
-    Index j_ = 0;     ///< The panel's first column.
-    Index top_ = 0;   ///< Where the ring has its first row,
-    Index left_ = 0;  ///< and its first strip.
-    Index reach_ = 0; ///< The columns from here on are zero in all pivot rows so far.
+    Index j_ = 0;    ///< The panel's first column.
+    Index top_ = 0;  ///< Where the ring has its first row,
+    Index left_ = 0; ///< and its first strip.
+    Index reach_;    ///< The columns from here on are zero in all pivot rows so far.
     Index info_ = 0;
     Index pivot_rows_[width] = {};
-    ColumnPrefetch upcoming_;
 };
 
 } // namespace morse::kernels::MORSE_TARGET

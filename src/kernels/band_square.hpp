@@ -3,6 +3,7 @@
 
 #include "kernels/band.hpp"
 #include "kernels/register_tile.hpp"
+#include "kernels/run.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
@@ -23,15 +24,44 @@ MORSE_INLINE void set(Real<T>* pack, Pack<T> x)
     store_split(x, pack, lanes<T>);
 }
 
+template <class T>
+MORSE_INLINE T element_at(const Real<T>* at, [[maybe_unused]] Index imag_offset)
+{
+    if constexpr (is_complex<T>) {
+        return {at[0], at[imag_offset]};
+    } else {
+        return *at;
+    }
+}
+
+template <class T>
+MORSE_INLINE void put(T x, Real<T>* at, [[maybe_unused]] Index imag_offset)
+{
+    at[0] = std::real(x);
+    if constexpr (is_complex<T>) {
+        at[imag_offset] = x.imag();
+    }
+}
+
+/// A bit for each lane.
+template <class T>
+MORSE_INLINE std::uint64_t bits_of(hn::Mask<Tag<T>> mask)
+{
+    std::uint8_t bytes[8] = {};
+    hn::StoreMaskBits(Tag<T>(), mask, bytes);
+    return lanes<T> > 8 ? bytes[0] | bytes[1] << 8U : bytes[0];
+}
+
 /// Position i, below 2 size, in a ring.
 MORSE_INLINE Index wrapped(Index i, Index size)
 {
     return i < size ? i : i - size;
 }
 
-/// Calls move(c, address, lanes) for each column c of the square at (i, j), with the lanes that exist.
-template <class T, class Move>
-MORSE_INLINE void for_each_column(const Band<T>& A, Index i, Index j, const Move& move)
+/// Calls move(c, address, lanes) for each column c of the square at (i, j), with the lanes that exist,
+/// or skip(c) if none does.
+template <class T, class Move, class Skip>
+MORSE_INLINE void for_each_column(const Band<T>& A, Index i, Index j, const Move& move, const Skip& skip)
 {
     const Index ld = A.matrix.col_stride;
     const Index rows = A.matrix.rows - i;
@@ -47,7 +77,13 @@ MORSE_INLINE void for_each_column(const Band<T>& A, Index i, Index j, const Move
         return;
     }
     for (int c = 0; c < lanes<T>; ++c, a += ld) {
-        move(c, a, Part<T>(first + c, c < cols ? std::min(end + c, rows) : 0));
+        // Even with no lanes, an access may miss the cache, or trap if it is outside the matrix.
+        const Index last = std::min(end + c, rows);
+        if (c < cols && std::max<Index>(first + c, 0) < std::min<Index>(last, lanes<T>)) {
+            move(c, a, Part<T>(first + c, last));
+        } else {
+            skip(c);
+        }
     }
 }
 
@@ -82,17 +118,20 @@ MORSE_INLINE void clear_square(Real<T>* square)
 template <class T>
 HWY_NOINLINE void load_square(const Band<T>& A, Index i, Index j, Real<T>* square)
 {
-    for_each_column(A, i, j, [=](int c, const T* a, const auto& which) HWY_ATTR {
-        set(square + c * pack_reals<T>, load(a, which));
-    });
+    for_each_column(
+        A, i, j,
+        [=](int c, const T* a, const auto& which)
+            HWY_ATTR { set(square + c * pack_reals<T>, load(a, which)); },
+        [=](int c) HWY_ATTR { set(square + c * pack_reals<T>, zero<T>()); });
 }
 
 template <class T>
 HWY_NOINLINE void store_square(const Real<T>* square, const Band<T>& A, Index i, Index j)
 {
-    for_each_column(A, i, j, [=](int c, T* a, const auto& which) HWY_ATTR {
-        store(get<T>(square + c * pack_reals<T>), a, which);
-    });
+    for_each_column(
+        A, i, j,
+        [=](int c, T* a, const auto& which) HWY_ATTR { store(get<T>(square + c * pack_reals<T>), a, which); },
+        [](int) {});
 }
 
 /// As load_square, for a copy whose packs run along rows.
@@ -111,11 +150,37 @@ MORSE_INLINE void store_rows(const Real<T>* square, const Band<T>& A, Index i, I
     store_square(columns, A, i, j);
 }
 
+/// Calls a method of the window for each piece.
+template <auto Method, class Window>
+MORSE_INLINE void share(const Sharing& sharing, const Window* window)
+{
+    if (sharing.pieces == 1) {
+        (window->*Method)(0);
+        return;
+    }
+    sharing.run(
+        sharing.threads,
+        [](const void* self, int piece) { (static_cast<const Window*>(self)->*Method)(piece); }, window);
+}
+
+/// Enough to cover the latency of memory when a column takes the least time.
+inline constexpr Index columns_ahead = 24;
+
+template <class T>
+MORSE_INLINE void prefetch_column(const Band<T>& A, Index j)
+{
+    const char* const column =
+        reinterpret_cast<const char*>(A.matrix.data + j * (A.matrix.col_stride + 1) - A.above);
+    for (Index byte = 0; byte < (A.above + A.below + 1) * Index{sizeof(T)}; byte += 64) {
+        __builtin_prefetch(column + byte);
+    }
+}
+
 /// Fetches some columns of a band into the cache, a little at each step of a product.
 class ColumnPrefetch {
 public:
     template <class T>
-    MORSE_INLINE void aim(const Band<T>& A, Index j, Index cols, Index steps)
+    MORSE_INLINE ColumnPrefetch(const Band<T>& A, Index j, Index cols, Index steps)
     {
         const Index ld = A.matrix.col_stride + 1;
         next_ = reinterpret_cast<const char*>(A.matrix.data + j * ld - A.above);

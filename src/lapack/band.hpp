@@ -15,6 +15,10 @@ Index pbtrf(const Band<T>& A);
 template <class T>
 void pbtrs(const ConstBand<T>& L, const Matrix<T>& B);
 
+/// pbtrf and then, if that succeeds, pbtrs. A is viewed as for pbtrf.
+template <class T>
+Index pbsv(const Band<T>& A, const Matrix<T>& B);
+
 /// LU with partial pivoting of a column-major band, whose top `A.below` diagonals are room for fill-in.
 /// Returns 0, or the 1-based index of the first pivot that is exactly zero.
 template <class T>

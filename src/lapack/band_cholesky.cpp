@@ -1,19 +1,17 @@
-// pbtrf: in scalar registers, in a window that fits the cache, or by panels on level 3.
+// pbtrf: in a ring of a few packs, in a window that fits the cache, or by panels on level 3.
 #include "blas/level3.hpp"
 #include "core/scratch.hpp"
 #include "kernels/band.hpp"
 #include "kernels/table.hpp"
 #include "lapack/band.hpp"
+#include "lapack/band_factor.hpp"
 #include "lapack/band_panel.hpp"
 #include "lapack/factor.hpp"
-#include "lapack/tiny.hpp"
 
 namespace morse::lapack {
 namespace {
 
-template <class T>
-constexpr int widest_in_registers = is_complex<T> ? 4 : 6;
-constexpr Index widest_in_window = 320;
+constexpr Index widest_in_window = 700;
 constexpr Index panel_width = 64;
 
 /// Left-looking from column j, so it can take over where another path stops, and needs no memory.
@@ -42,51 +40,6 @@ Index finish_by_columns(const Band<T>& band, Index j)
     return 0;
 }
 
-/// As BandKernels::cholesky, and it leaves the last K columns too. Updates use the column before it is
-/// scaled, which keeps the square root off the chain of pivots.
-template <int K, class T>
-Index factor_in_registers(const Matrix<T> A)
-{
-    T w[K + 1][K + 1];
-    const auto admit_row = [&](int i, Index j) {
-        MORSE_UNROLL
-        for (int l = 0; l <= K; ++l) {
-            if (l <= i) {
-                w[i][l] = l < i ? A(j + i, j + l) : T(std::real(A(j + i, j + i)));
-            }
-        }
-    };
-    MORSE_UNROLL
-    for (int i = 0; i < K; ++i) {
-        admit_row(i, 0);
-    }
-    Index j = 0;
-    for (; j + K < A.rows; ++j) {
-        admit_row(K, j);
-        const Real<T> pivot = std::real(w[0][0]);
-        if (!has_safe_reciprocal(pivot) || pivot < 0) [[unlikely]] {
-            break;
-        }
-        const Real<T> inverse = 1 / pivot;
-        const Real<T> root = std::sqrt(pivot);
-        const Real<T> scale = 1 / root;
-        A(j, j) = root;
-        T column[K + 1];
-        MORSE_UNROLL
-        for (int i = 1; i <= K; ++i) {
-            column[i] = w[i][0];
-            A(j + i, j) = column[i] * scale;
-            const T multiplier = column[i] * inverse;
-            MORSE_UNROLL
-            for (int l = 1; l < i; ++l) {
-                w[i - 1][l - 1] = w[i][l] - multiplier * conjugate(column[l]);
-            }
-            w[i - 1][i - 1] = std::real(w[i][i] - multiplier * conjugate(column[i]));
-        }
-    }
-    return j;
-}
-
 template <class T>
 Index factor_by_panels(const Band<T>& A, Index kd, T* memory)
 {
@@ -112,26 +65,38 @@ Index factor_by_panels(const Band<T>& A, Index kd, T* memory)
 } // namespace
 
 template <class T>
-Index pbtrf(const Band<T>& A)
+Factored factor_definite_band(const Band<T>& A, const kernels::Sides<T>& sides)
 {
     const Index kd = std::min(A.below, A.matrix.rows - 1);
     if (kd <= 0) {
-        return finish_by_columns(A, 0);
+        return {finish_by_columns(A, 0)};
     }
-    if (kd <= widest_in_registers<T>) {
-        return finish_by_columns(A, tiny::with_constant<widest_in_registers<T>>(
-                                        kd, [&]<int K>() { return factor_in_registers<K>(A.matrix); }));
+    if (kd > widest_in_window || exceeds_forced_tile(kd)) {
+        const Scratch<T> memory((panel_width + kd) * panel_width);
+        return {memory ? factor_by_panels(A, kd, memory.data()) : finish_by_columns(A, 0)};
     }
-    if (kd <= widest_in_window && !exceeds_forced_tile(kd)) {
-        const auto& window = *kernels::table<T>().band;
-        const Scratch<T> memory(window.cholesky_memory(kd));
-        return finish_by_columns(A,
-                                 memory ? window.cholesky({A.matrix, kd, 0, A.by_rows}, memory.data()) : 0);
+    const auto& kernels = *kernels::table<T>().band;
+    const Band<T> trimmed{A.matrix, kd, 0, A.by_rows};
+    if (kd <= kernels.widest_ring) {
+        const Scratch<T> memory((kd + 1 + sides.given.cols) * kernels.ring_height(kd));
+        const Index done = memory ? kernels.ring_cholesky(trimmed, sides, memory.data()) : 0;
+        return {finish_by_columns(A, done), done == A.matrix.rows};
     }
-    const Scratch<T> memory((panel_width + kd) * panel_width);
-    return memory ? factor_by_panels(A, kd, memory.data()) : finish_by_columns(A, 0);
+    const Index done =
+        with_threads_for_window<T>(A.matrix.rows, kd * kd / 2, 110, [&](const kernels::Sharing& sharing) {
+            const Scratch<T> memory(kernels.cholesky_memory(kd, sharing.pieces));
+            return memory ? kernels.cholesky(trimmed, sharing, memory.data()) : 0;
+        });
+    return {finish_by_columns(A, done)};
 }
 
+template <class T>
+Index pbtrf(const Band<T>& A)
+{
+    return factor_definite_band(A, {}).info;
+}
+
+MORSE_FOR_ALL_SCALARS(factor_definite_band);
 MORSE_FOR_ALL_SCALARS(pbtrf);
 
 } // namespace morse::lapack

@@ -1,18 +1,20 @@
-// gbtrf: by unrolled columns, in a window that fits the cache, or by panels on level 3.
+// gbtrf: in a ring of a few packs, in a window that fits the cache, or by panels on level 3.
+#include "blas/level1.hpp"
+#include "blas/level2.hpp"
 #include "blas/level3.hpp"
 #include "core/scratch.hpp"
 #include "kernels/band.hpp"
 #include "kernels/table.hpp"
 #include "lapack/band.hpp"
+#include "lapack/band_factor.hpp"
 #include "lapack/band_panel.hpp"
 #include "lapack/factor.hpp"
-#include "lapack/tiny.hpp"
+#include "runtime/team.hpp"
 
 namespace morse::lapack {
 namespace {
 
-constexpr int tallest_unrolled = 6;
-constexpr Index largest_window = 1 << 20; ///< In bytes.
+constexpr Index largest_window = 4 << 20; ///< In bytes.
 constexpr Index panel_width = 48;
 
 /// Zeroes the room for fill-in in some columns.
@@ -20,121 +22,58 @@ template <class T>
 void clear_fill(const Band<T>& A, Index first, Index end)
 {
     for (Index j = first; j < std::min(end, A.matrix.cols); ++j) {
-        const Index rows = std::min(A.matrix.rows, j - A.above + A.below);
-        for (Index i = std::max<Index>(0, j - A.above); i < rows; ++i) {
-            A.matrix(i, j) = 0;
-        }
+        const Index top = std::max<Index>(0, j - A.above);
+        std::fill_n(A.matrix.col(j).data + top, std::min(A.matrix.rows, j - A.above + A.below) - top, T(0));
     }
 }
 
-/// One step, at any pivot and any edge. Returns whether the pivot is not zero.
-template <class T>
-bool eliminate_column(const Band<T>& band, Index j, Pivot* ipiv)
-{
-    const Matrix<T>& A = band.matrix;
-    const Index end = std::min(A.rows, j + band.below + 1);
-    clear_fill(band, j + band.above, j + band.above + 1);
-    Index p = j;
-    for (Index i = j + 1; i < end; ++i) {
-        p = std::isgreater(abs1(A(i, j)), abs1(A(p, j))) ? i : p;
-    }
-    ipiv[j] = static_cast<Pivot>(p + 1);
-    if (A(p, j) == T(0)) {
-        return false;
-    }
-    std::swap(A(j, j), A(p, j));
-    for (Index i = j + 1; i < end; ++i) {
-        A(i, j) = divide(A(i, j), A(j, j));
-    }
-    for (Index l = j + 1; end > j + 1 && l < std::min(A.cols, j + band.above + 1); ++l) {
-        std::swap(A(j, l), A(p, l));
-        const T u = A(j, l);
-        for (Index i = j + 1; i < end; ++i) {
-            A(i, l) -= A(i, j) * u;
-        }
-    }
-    return true;
-}
-
-/// Takes steps from column j until a pivot needs care or the rows end, and returns where. The pivot moves
-/// only the addresses of loads: no branch depends on it, and no load has to guess whether a store hits it.
-template <int KL, class T>
-Index eliminate_unrolled(const Band<T> A, Index j, Pivot* ipiv)
-{
-    const Index ld = A.matrix.col_stride;
-    for (const Index end = std::min(A.matrix.rows - KL, A.matrix.cols); j < end; ++j) {
-        T* a = A.matrix.data + j + j * ld;
-        Index p = 0;
-        Real<T> largest = abs1(a[0]);
-        MORSE_UNROLL
-        for (int i = 1; i <= KL; ++i) {
-            p = std::max(p, i & -Index{abs1(a[i]) > largest});
-            largest = std::max(largest, abs1(a[i]));
-        }
-        const T pivot = a[p];
-        if (!has_safe_reciprocal(pivot)) [[unlikely]] {
-            break;
-        }
-        ipiv[j] = static_cast<Pivot>(j + p + 1);
-        const T scale = reciprocal(pivot);
-        const Index width = std::min(A.above, A.matrix.cols - 1 - j);
-        Index source[KL];
-        T multipliers[KL];
-        MORSE_UNROLL
-        for (int i = 0; i < KL; ++i) {
-            source[i] = (i + 1) & -Index{i + 1 != p};
-            a[i + 1] = multipliers[i] = a[source[i]] * scale;
-        }
-        a[0] = pivot;
-        if (width == A.above) {
-            std::fill_n(a + width * ld, KL, T(0));
-        }
-        for (Index l = 0; l < width; ++l) {
-            a += ld;
-            const T u = a[p];
-            T updated[KL];
-            MORSE_UNROLL
-            for (int i = 0; i < KL; ++i) {
-                updated[i] = a[source[i]] - multipliers[i] * u;
-            }
-            a[0] = u;
-            MORSE_UNROLL
-            for (int i = 0; i < KL; ++i) {
-                a[i + 1] = updated[i];
-            }
-        }
-    }
-    return j;
-}
-
-/// It needs no memory.
-template <class T>
-Index factor_by_columns(const Band<T>& A, Pivot* ipiv)
-{
-    const Index steps = std::min(A.matrix.rows, A.matrix.cols);
+/// How far a factorization has come.
+struct Progress {
+    Index column = 0;
+    Index reach = 0; ///< The columns from here on are zero in all pivot rows so far.
     Index info = 0;
-    clear_fill(A, 0, A.above);
-    for (Index j = 0; j < steps; ++j) {
-        if (A.below > 0 && A.below <= tallest_unrolled) {
-            j = tiny::with_constant<tallest_unrolled>(
-                A.below, [&]<int KL>() { return eliminate_unrolled<KL>(A, j, ipiv); });
+};
+
+/// Takes single steps while the rows of U are at most so long. It needs no memory.
+template <class T>
+Progress factor_by_columns(const Band<T>& band, Pivot* ipiv, Progress at, Index longest)
+{
+    const runtime::OneThread alone;
+    const Matrix<T>& A = band.matrix;
+    for (Index& j = at.column; j < std::min(A.rows, A.cols) && at.reach - j <= longest; ++j) {
+        clear_fill(band, j == 0 ? 0 : j + band.above, j + band.above + 1);
+        const Vector<T> column = A.col(j).segment(j, std::min(A.rows - j, band.below + 1));
+        const Index p = j + blas::iamax<T>(column);
+        const T pivot = A(p, j);
+        ipiv[j] = static_cast<Pivot>(p + 1);
+        if (pivot == T(0)) {
+            at.info = at.info == 0 ? j + 1 : at.info;
+            continue;
         }
-        if (j < steps && !eliminate_column(A, j, ipiv) && info == 0) {
-            info = j + 1;
+        at.reach = std::clamp(p + band.above - band.below + 1, at.reach, A.cols);
+        for (Index l = j; p != j && l < at.reach; ++l) {
+            std::swap(A(j, l), A(p, l));
         }
+        const Vector<T> multipliers = column.segment(1, column.size - 1);
+        if (has_safe_reciprocal(pivot)) {
+            blas::scal(reciprocal(pivot), multipliers);
+        } else {
+            std::for_each_n(multipliers.data, multipliers.size, [=](T& x) { x = divide(x, pivot); });
+        }
+        const Matrix<T> trailing = A.block(j + 1, j + 1, multipliers.size, at.reach - j - 1);
+        blas::ger(T(-1), multipliers, A.row(j).segment(j + 1, trailing.cols), trailing);
     }
-    return info;
+    return at;
 }
 
-/// `memory` holds a panel of columns and one of rows.
+/// As BandKernels::lu. `memory` holds a panel of columns and one of rows.
 template <class T>
-Index factor_by_panels(const Band<T>& A, Pivot* ipiv, T* memory)
+Index factor_by_panels(const Band<T>& A, Index reach, Pivot* ipiv, T* memory)
 {
     const Index m = A.matrix.rows;
     const Index n = A.matrix.cols;
     Index info = 0;
-    Index reach = 0; // The columns from here on are zero in all pivot rows so far.
-    clear_fill(A, 0, A.above);
+    clear_fill(A, reach, A.above);
     for (Index j = 0; j < std::min(m, n); j += panel_width) {
         const Index width = std::min(panel_width, std::min(m, n) - j);
         const Index next = j + width;
@@ -169,25 +108,54 @@ Index factor_by_panels(const Band<T>& A, Pivot* ipiv, T* memory)
 } // namespace
 
 template <class T>
-Index gbtrf(const Band<T>& A, Pivot* ipiv)
+Factored factor_general_band(const Band<T>& A, Pivot* ipiv, const kernels::Sides<T>& sides)
 {
     const Index kl = A.below;
     if (A.matrix.empty()) {
-        return 0;
+        return {0};
     }
-    if (kl <= 1 || (kl <= tallest_unrolled && kl * A.above * parts<T> <= 72)) {
-        return factor_by_columns(A, ipiv);
+    const auto& kernels = *kernels::table<T>().band;
+    const Index ku = A.above - kl;
+    const Index window = kernels.lu_memory(kl, ku);
+    const bool by_panels = window > largest_window / Index{sizeof(T)} || exceeds_forced_tile(kl);
+    const bool by_ring = !by_panels && kl <= kernels.widest_ring;
+    const Scratch<T> memory(by_panels ? (panel_width + kl + A.above) * panel_width
+                            : by_ring ? (A.above + 1 + sides.given.cols) * kernels.ring_height(kl)
+                                      : window);
+    if (kl == 0 || !memory) {
+        return {factor_by_columns(A, ipiv, {}, A.matrix.cols).info};
     }
-    const auto& window = *kernels::table<T>().band;
-    if (const Index size = window.lu_memory(kl, A.above - kl);
-        size <= largest_window / Index{sizeof(T)} && !exceeds_forced_tile(kl)) {
-        const Scratch<T> memory(size);
-        return memory ? window.lu(A, ipiv, memory.data()) : factor_by_columns(A, ipiv);
+    if (by_ring) {
+        return {kernels.ring_lu(A, ipiv, sides, memory.data()), true};
     }
-    const Scratch<T> memory((panel_width + kl + A.above) * panel_width);
-    return memory ? factor_by_panels(A, ipiv, memory.data()) : factor_by_columns(A, ipiv);
+
+    // Blocks do not repay their copies while U is narrow, and it stays so unless pivots come from far down.
+    const Index longest = std::min<Index>(24, kl / 4);
+    const auto [j, reach, info] = ku < longest ? factor_by_columns(A, ipiv, {}, longest) : Progress{};
+    const Band<T> rest{A.matrix.block(j, j, A.matrix.rows - j, A.matrix.cols - j), kl, A.above, false};
+    if (rest.matrix.empty()) {
+        return {info};
+    }
+    const Index filled = std::max<Index>(reach - j, 0);
+    const Index later =
+        by_panels ? factor_by_panels(rest, filled, ipiv + j, memory.data())
+                  : with_threads_for_window<T>(
+                        rest.matrix.cols, kl * (kl / 2 + ku), 70, [&](const kernels::Sharing& sharing) {
+                            return kernels.lu(rest, filled, ipiv + j, sharing, memory.data());
+                        });
+    for (Index i = j; j > 0 && i < std::min(A.matrix.rows, A.matrix.cols); ++i) {
+        ipiv[i] += static_cast<Pivot>(j);
+    }
+    return {info == 0 && later != 0 ? j + later : info};
 }
 
+template <class T>
+Index gbtrf(const Band<T>& A, Pivot* ipiv)
+{
+    return factor_general_band(A, ipiv, {}).info;
+}
+
+MORSE_FOR_ALL_SCALARS(factor_general_band);
 MORSE_FOR_ALL_SCALARS(gbtrf);
 
 } // namespace morse::lapack

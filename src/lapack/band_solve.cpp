@@ -6,6 +6,7 @@
 #include "kernels/band.hpp"
 #include "kernels/table.hpp"
 #include "lapack/band.hpp"
+#include "lapack/band_factor.hpp"
 #include "lapack/band_panel.hpp"
 #include "lapack/solve_loops.hpp"
 #include "lapack/tiny.hpp"
@@ -17,6 +18,7 @@ template <class T>
 constexpr int widest_unrolled = is_complex<T> ? 6 : 12;
 constexpr int tallest_unrolled = 6;
 constexpr Index panel_width = 16;
+constexpr Index most_taken_along = 6;
 
 /// Solves with K diagonals under the main one, keeping the latest unknowns in registers. Any strides will do.
 /// Conjugating x before and after stands for conjugating L.
@@ -171,6 +173,26 @@ void solve(const ConstBand<T>& L, const Pivot* left_pivots, const ConstBand<T>& 
     });
 }
 
+/// Offers B to the factorization, and does what is left of the solve.
+template <class T, class Factor, class Solve>
+Index factor_and_solve(const ConstBand<T>& U, const Matrix<T>& B, const Factor& factor,
+                       const Solve& solve_all)
+{
+    const bool is_offered = B.cols <= std::min(most_taken_along, U.above / 2);
+    const Scratch<T> solved(is_offered ? B.rows * B.cols : 0);
+    const bool is_given = is_offered && solved;
+    const Factored result = factor(is_given ? kernels::Sides<T>{B, solved.data()} : kernels::Sides<T>{});
+    if (result.info == 0 && is_given && result.has_solved) {
+        for (Index c = 0; c < B.cols; ++c) {
+            std::copy_n(solved.data() + c * B.rows, B.rows, &B(0, c));
+        }
+        solve_triangle(Uplo::Upper, U, nullptr, B);
+    } else if (result.info == 0) {
+        solve_all();
+    }
+    return result.info;
+}
+
 } // namespace
 
 template <class T>
@@ -186,15 +208,23 @@ void gbtrs(const ConstBand<T>& LU, const Pivot* ipiv, const Matrix<T>& B)
 }
 
 template <class T>
-Index gbsv(const Band<T>& A, Pivot* ipiv, const Matrix<T>& B)
+Index pbsv(const Band<T>& A, const Matrix<T>& B)
 {
-    const Index info = gbtrf(A, ipiv);
-    if (info == 0) {
-        gbtrs(A, ipiv, B);
-    }
-    return info;
+    const Band<const T> L = is_complex<T> && A.by_rows ? A.conjugated() : A;
+    return factor_and_solve(
+        L.adjoint(), B, [&](const kernels::Sides<T>& sides) { return factor_definite_band(A, sides); },
+        [&] { pbtrs(L, B); });
 }
 
+template <class T>
+Index gbsv(const Band<T>& A, Pivot* ipiv, const Matrix<T>& B)
+{
+    return factor_and_solve(
+        A, B, [&](const kernels::Sides<T>& sides) { return factor_general_band(A, ipiv, sides); },
+        [&] { gbtrs(A, ipiv, B); });
+}
+
+MORSE_FOR_ALL_SCALARS(pbsv);
 MORSE_FOR_ALL_SCALARS(gbsv);
 MORSE_FOR_ALL_SCALARS(pbtrs);
 MORSE_FOR_ALL_SCALARS(gbtrs);

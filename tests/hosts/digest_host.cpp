@@ -21,6 +21,9 @@ std::vector<Shape> shapes_for(Group group, const std::string& pattern)
     } else if (pattern == "?getrf" || pattern.starts_with("?ge")) {
         shapes.push_back({3000, 45, 12});
     }
+    if (pattern == "?gbtrf" || pattern == "?pbtrf") {
+        shapes.push_back({500, 500, 1});
+    }
     if (pattern == "?geqrf") {
         shapes.push_back({17000, 9, 5});
     }

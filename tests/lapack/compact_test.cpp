@@ -12,11 +12,12 @@ constexpr std::array widths{1, 2, 4, 7, 11, 19, 40, 75};
 
 /// Runs the body in each precision, through the Fortran names.
 template <class Body>
-void for_each_fortran_trial(int count, const Body& body)
+void for_each_fortran_trial(int count, const Body& body, void (*before_call)() = nullptr)
 {
     for (const Precision precision : precisions) {
         for (int variant = 0; variant < count; ++variant) {
-            Trial trial(precision, variant, static_cast<std::uint64_t>(variant), {.fortran_only = true});
+            Trial trial(precision, variant, static_cast<std::uint64_t>(variant),
+                        {.fortran_only = true, .before_call = before_call});
             body(trial);
             EXPECT_EQ(trial.faults(), "");
         }
@@ -244,14 +245,31 @@ TEST(Compact, EveryWidth)
 
 TEST(Compact, WideBandsAndManyRightHandSides)
 {
+    for_each_fortran_trial(
+        2,
+        [](Trial& trial) {
+            check_pbtrf(trial, 610, trial.random().between(330, 400), 1);
+            check_pbtrf(trial, 500, trial.random().between(100, 250), 5);
+            check_pbtrf(trial, 300, trial.random().between(1, 30), 101);
+            check_gbtrf(trial, 610, 610, {trial.random().between(380, 450), 370}, 1);
+            check_gbtrf(trial, 450, 450, {trial.random().between(90, 150), 120}, 5);
+            check_gbtrf(trial, 300, 300, {trial.random().between(1, 30), 5}, 101);
+            trial.require_no_flags();
+        },
+        wake_workers);
+}
+
+TEST(Compact, FillInMayStartLate)
+{
     for_each_fortran_trial(2, [](Trial& trial) {
-        check_pbtrf(trial, 610, trial.random().between(330, 400), 1);
-        check_pbtrf(trial, 500, trial.random().between(100, 250), 5);
-        check_pbtrf(trial, 300, trial.random().between(1, 30), 101);
-        check_gbtrf(trial, 610, 610, {trial.random().between(380, 450), 370}, 1);
-        check_gbtrf(trial, 450, 450, {trial.random().between(90, 150), 120}, 5);
-        check_gbtrf(trial, 300, 300, {trial.random().between(1, 30), 5}, 101);
-        trial.require_no_flags();
+        for (const int kl : {33, 70, 130}) {
+            const int n = 2 * kl + 50;
+            Dense A = regular_band(trial, n, n, {kl, trial.random().between(0, 3)});
+            const int j = trial.random().between(1, kl);
+            const int i = j + trial.random().between(kl / 2, kl);
+            A(i, j) = 200;
+            require_stability(trial, by_band_lu, A);
+        }
     });
 }
 

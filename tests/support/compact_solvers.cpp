@@ -45,10 +45,11 @@ Dense cholesky_product(char uplo, const Dense& factor, const Dense& X)
     return uplo == 'L' ? product(factor, product(adjoint, X)) : product(adjoint, product(factor, X));
 }
 
-/// Narrow ones as often as wide ones.
+/// Narrow ones as often as wide ones, but the largest shapes are wide enough for threads.
 int draw_width(Trial& trial, int most)
 {
-    return trial.random().between(0, std::min(most, trial.random().among({3, 8, 20, 70, 180})));
+    return most >= 500 ? trial.random().between(130, 190)
+                       : trial.random().between(0, std::min(most, trial.random().among({3, 8, 20, 70, 180})));
 }
 
 void gbtrf(Trial& trial, const std::string& /*name*/, Shape shape)
