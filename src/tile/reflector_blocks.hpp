@@ -28,7 +28,10 @@ Index block_size(Index order)
     if (size < 1500) {
         return 48;
     }
-    return size < 5000 || is_complex<T> ? 96 : 144;
+    if (size < 5000 || is_complex<T>) {
+        return 96;
+    }
+    return sizeof(T) == sizeof(float) ? 144 : 120;
 }
 
 template <class T>

@@ -28,10 +28,10 @@ Index tile_size_for(const Matrix<T>& A)
     if (order < 170) {
         return 0;
     }
-    // Larger tiles reread the trailing matrix less often, and smaller ones spend less time in panels.
+    // Larger tiles reread the trailing matrix less often, and smaller ones shorten the critical path.
     const Index unit = std::max<Index>(kernels::table<T>().product.tile_rows, 24);
     const double ideal = 2.8 * std::sqrt(static_cast<double>(order));
-    return std::clamp(std::lround(ideal / static_cast<double>(unit)) * unit, Index{48}, Index{384});
+    return std::clamp(std::lround(ideal / static_cast<double>(unit)) * unit, Index{48}, Index{288});
 }
 
 template <class T>
