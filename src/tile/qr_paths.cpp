@@ -62,7 +62,9 @@ void geqrf(const char* routine, const Matrix<T>& A, T* tau)
 {
     const Index order = std::min(A.rows, A.cols);
     const Index forced = settings().tile_size;
-    const Index nb = forced != 0 ? forced : block_size<T>(order);
+    // Each step streams a tall matrix from memory, so fewer steps pay.
+    const bool is_streamed = order > 256 && A.rows >= 8 * order;
+    const Index nb = forced != 0 ? forced : block_size<T>(is_streamed ? 3 * order : order);
     const auto factor_stack = [&](const Matrix<T>& stack) { geqrf(routine, stack, tau); };
     if (factor_by_slices(routine, A, Stack::Triangular, factor_stack)) {
         return;

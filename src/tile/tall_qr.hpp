@@ -14,7 +14,9 @@ Index slice_rows(const Matrix<T>& A)
     if (A.cols <= 4 || A.cols > 256 || A.rows < 32 * A.cols || settings().tile_size != 0) {
         return 0;
     }
-    const Index rows = std::max(8 * A.cols, (256 << 10) / Index{sizeof(T)} / round_up(A.cols, 16));
+    // Higher slices leave a shorter stack, if there are still enough of them.
+    const Index aspect = A.rows >= 200 * A.cols ? 16 : 8;
+    const Index rows = std::max(aspect * A.cols, (256 << 10) / Index{sizeof(T)} / round_up(A.cols, 16));
     return A.rows >= 4 * rows ? rows : 0;
 }
 

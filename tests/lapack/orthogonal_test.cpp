@@ -198,7 +198,7 @@ TEST(Orthogonal, ResidualsOfPanelsInSlices)
 {
     for (const Subject& subject : subjects(Group::Lapack)) {
         if (subject.routine.pattern == "?geqrf" || subject.routine.pattern == "?gelqf") {
-            EXPECT_EQ(check(subject, {{4301, 259, 2}, {3419, 530, 2}}).faults, "");
+            EXPECT_EQ(check(subject, {{3419, 259, 2}, {3301, 430, 2}}).faults, "");
         }
     }
 }
