@@ -60,7 +60,7 @@ endforeach()
 morse_test(lapack.large RUN ${large_lapack})
 morse_test(lapack.orthogonal RUN Orthogonal.*)
 morse_test(lapack.indefinite RUN Indefinite.*)
-morse_test(lapack.indefinite.tile5 RUN Indefinite.* EXCEPT *Hard*
+morse_test(lapack.indefinite.tile5 RUN Indefinite.* EXCEPT *Hard* *Many*
     WITH MORSE_TILE_SIZE=5 MORSE_NUM_THREADS=3 MORSE_ISA=avx2 SANITIZE)
 
 morse_test(lapack.tile8 RUN ${small_lapack} WITH MORSE_TILE_SIZE=8 MORSE_NUM_THREADS=3 SANITIZE)

@@ -37,11 +37,11 @@ struct SymmetricMatrix {
 /// Multiplies a row from the right by the inverse of a diagonal block, of order 1 or 2.
 template <class T>
 struct BlockInverse {
-    Real<T> boost = 1; ///< A power of two that keeps `scale` in range.
     T scale = 1;
     T mirrored_scale = 1;
     T first_ratio = 0;
     T second_ratio = 0;
+    Real<T> boost = 1; ///< A power of two that keeps `scale` in range.
 
     BlockInverse() = default;
 
@@ -120,13 +120,74 @@ struct Elimination {
     BlockInverse<T> inverse;
 };
 
-/// Each works on some rows, which share a sliver with no others that are at work.
+/// A block of D. Its `last` row was interchanged with `target`, and its columns of L have the rows `beyond`.
+struct PivotBlock {
+    Index first;
+    Index last;
+    Index target;
+    Span beyond;
+
+    bool is_pair() const { return first != last; }
+    Index order() const { return is_pair() ? 2 : 1; }
+};
+
+/// What sytrf leaves. Columns are counted in *steps*: in the order of their elimination.
+template <class T>
+struct IndefiniteFactors {
+    const Matrix<const T>& A;
+    const std::int32_t* ipiv;
+    bool is_forward;
+    bool is_hermitian;
+
+    Index column(Index step) const { return is_forward ? step : A.rows - 1 - step; }
+    Span columns(Span steps) const
+    {
+        return is_forward ? steps : Span{A.rows - steps.end, A.rows - steps.first};
+    }
+    Index order_at(Index step) const { return ipiv[column(step)] < 0 ? 2 : 1; }
+
+    MORSE_INLINE PivotBlock block(Index step, Index end) const
+    {
+        return {column(step), column(end - 1), std::abs(ipiv[column(step)]) - 1, columns({end, A.rows})};
+    }
+    MORSE_INLINE PivotBlock block_at(Index step) const
+    {
+        return block(step, std::min(step + order_at(step), A.rows));
+    }
+    MORSE_INLINE PivotBlock block_before(Index end) const
+    {
+        return block(std::max<Index>(end - order_at(end - 1), 0), end);
+    }
+
+    template <class Visit>
+    MORSE_INLINE void for_each_block(Span steps, const Visit& visit) const
+    {
+        for (Index step = steps.first; step < steps.end; step += order_at(step)) {
+            visit(block_at(step));
+        }
+    }
+
+    /// Of the transpose, so that it multiplies a column from the left.
+    MORSE_INLINE BlockInverse<T> inverse(const PivotBlock& at) const
+    {
+        const auto diagonal = [&](Index i) { return is_hermitian ? T(std::real(A(i, i))) : A(i, i); };
+        if (at.is_pair()) {
+            return {diagonal(at.first), conjugate_if(is_hermitian, A(at.last, at.first)), diagonal(at.last),
+                    is_hermitian};
+        }
+        return {diagonal(at.first), is_hermitian};
+    }
+};
+
+/// The first two work on some rows, which share a sliver with no others that are at work.
 template <class T>
 struct IndefiniteKernels {
     /// The result leaves out the diagonal.
     Largest<Real<T>> (*form)(const IndefinitePanel<T>& panel, const Candidate& candidate, Span rows);
     /// Writes L to A as well.
     void (*eliminate)(const IndefinitePanel<T>& panel, const Elimination<T>& step, Span rows);
+    /// Solves for the right-hand sides in a packed sliver of B^T, which is one vector wide.
+    void (*solve)(const IndefiniteFactors<T>& factors, Real<T>* sliver);
 };
 
 } // namespace morse::kernels

@@ -5,6 +5,7 @@
 #include "core/settings.hpp"
 #include "core/verbose.hpp"
 #include "lapack/indefinite.hpp"
+#include "lapack/indefinite_deal.hpp"
 #include "lapack/indefinite_unblocked.hpp"
 #include "runtime/crew.hpp"
 #include "runtime/threads.hpp"
@@ -12,44 +13,10 @@
 namespace morse::lapack {
 namespace {
 
-using indefinite::Choice, indefinite::real_if, indefinite::Unblocked;
+using indefinite::Choice, indefinite::Deal, indefinite::real_if, indefinite::Unblocked;
 using kernels::Candidate, kernels::Elimination, kernels::Largest, kernels::Span;
 
 constexpr int most_pieces = 16;
-
-/// The rows that are left, dealt out in chunks of whole slivers, back and forth to even out a triangle.
-/// A thread also updates the columns with its rows' numbers, so the scattered part of a rival is in its
-/// cache.
-struct Deal {
-    Span rows;
-    Index chunk;
-    int pieces;
-
-    int owner(Index i) const
-    {
-        const auto turn = static_cast<int>(i / chunk % (2 * pieces));
-        return std::min(turn, 2 * pieces - 1 - turn);
-    }
-
-    template <class Visit>
-    MORSE_INLINE void for_each_run(int piece, const Visit& visit) const
-    {
-        const Index round = 2 * pieces * chunk;
-        const auto visit_part = [&](Index first, Index end) {
-            if (const Span some = rows.within({first, end}); !some.empty()) {
-                visit(some);
-            }
-        };
-        for (Index turn = piece + 1 == pieces ? round / 2 : 0; turn < rows.end + round; turn += round) {
-            if (piece == 0 || piece + 1 == pieces) {
-                visit_part(turn - chunk, turn + chunk);
-            } else {
-                visit_part(turn - (piece + 1) * chunk, turn - piece * chunk);
-                visit_part(turn + piece * chunk, turn + (piece + 1) * chunk);
-            }
-        }
-    }
-};
 
 /// Left-looking panels, each followed by an update of all that is left. It works on the column-major
 /// triangle, whose matrix is the conjugate of a row-major one's, and so are its factors.
@@ -139,10 +106,11 @@ private:
     void deal_rows()
     {
         const Index rows = left_.rows.size();
-        const Index least = settings().tile_size != 0 ? 1 : 1000 / Index{sizeof(T)};
+        const Index least =
+            settings().tile_size != 0 ? 1 : std::lround(1000 * runtime::Crew::distance() / sizeof(T));
         const auto pieces =
             static_cast<int>(std::clamp<Index>(rows / least, 1, std::min(crew_.size(), most_pieces)));
-        const Index chunk = round_up(ceil_div(rows, 6 * pieces), width());
+        const Index chunk = round_up(ceil_div(rows, 3 * pieces), width());
         if (pieces != left_.pieces || 3 * chunk <= 2 * left_.chunk) {
             left_.pieces = pieces;
             left_.chunk = chunk;
@@ -334,7 +302,7 @@ Index panel_width(Index n)
     if (const Index forced = settings().tile_size; forced != 0) {
         return std::min(n, forced);
     }
-    return n <= 64 ? n : std::clamp<Index>(16 * (n / 1000 + 2), 32, 64);
+    return n <= 64 ? n : std::clamp<Index>(16 * std::lround(std::sqrt(n) / 16), 32, 128);
 }
 
 template <class T>
@@ -380,7 +348,8 @@ Index sytrf(Symmetry symmetry, Uplo uplo, const Matrix<T>& A, Pivot* ipiv)
     for (Index i = 0; is_hermitian && i < A.rows; ++i) {
         A(i, i) = std::real(A(i, i));
     }
-    const Index largest_unblocked = settings().tile_size != 0 ? std::min<Index>(settings().tile_size, 8) : 10;
+    const Index largest_unblocked =
+        settings().tile_size != 0 ? std::min<Index>(settings().tile_size, 8) : (is_complex<T> ? 16 : 22);
     if (Index info = 0; A.rows > largest_unblocked && factor_blocked(is_hermitian, uplo, A, ipiv, info)) {
         return info;
     }

@@ -1,5 +1,6 @@
 // LAPACK leaves each column of L as it was found, untouched by later interchanges. So a solve takes the
-// pivots one by one, or, for many right-hand sides, copies a panel and makes a true triangle of it.
+// pivots one by one, with vectors along the columns of B or across them. A large one copies a panel at a
+// time, and makes a true triangle of it.
 #include <tuple>
 
 #include "blas/level1.hpp"
@@ -9,72 +10,32 @@
 #include "core/settings.hpp"
 #include "kernels/indefinite.hpp"
 #include "lapack/indefinite.hpp"
+#include "runtime/threads.hpp"
 
 namespace morse::lapack {
 namespace {
 
+using Block = kernels::PivotBlock;
 using kernels::Span;
+
+template <class T>
+using Factors = kernels::IndefiniteFactors<T>;
 
 constexpr Index widest_panel = 192;
 
-/// A block of D. Its `last` row was interchanged with `target`, and its columns of L have the rows `beyond`.
-struct Block {
-    Index first;
-    Index last;
-    Index target;
-    Span beyond;
-
-    bool is_pair() const { return first != last; }
-};
-
-/// The factors, whose columns are counted in *steps*: in the order of their elimination.
+/// B = D^-1 B, in the rows of one block.
 template <class T>
-struct Factors {
-    const Matrix<const T>& A;
-    const Pivot* ipiv;
-    bool is_forward;
-    bool is_hermitian;
-
-    Index column(Index step) const { return is_forward ? step : A.rows - 1 - step; }
-    Span columns(Span steps) const
-    {
-        return is_forward ? steps : Span{A.rows - steps.end, A.rows - steps.first};
-    }
-    Index order_at(Index step) const { return ipiv[column(step)] < 0 ? 2 : 1; }
-
-    MORSE_INLINE Block block(Index step, Index end) const
-    {
-        return {column(step), column(end - 1), std::abs(ipiv[column(step)]) - 1, columns({end, A.rows})};
-    }
-
-    template <class Visit>
-    MORSE_INLINE void for_each_block(Span steps, const Visit& visit) const
-    {
-        for (Index step = steps.first, end = 0; step < steps.end; step = end) {
-            end = std::min(step + order_at(step), steps.end);
-            visit(block(step, end));
-        }
-    }
-
-    /// B = D^-1 B, in the rows of one block.
-    MORSE_INLINE void divide(const Block& at, const Matrix<T>& B) const
-    {
-        const auto diagonal = [&](Index i) { return is_hermitian ? T(std::real(A(i, i))) : A(i, i); };
+MORSE_INLINE void divide(const Factors<T>& F, const Block& at, const Matrix<T>& B)
+{
+    const kernels::BlockInverse<T> inverse = F.inverse(at);
+    for (Index j = 0; j < B.cols; ++j) {
         if (at.is_pair()) {
-            const kernels::BlockInverse<T> inverse(diagonal(at.first),
-                                                   conjugate_if(is_hermitian, A(at.last, at.first)),
-                                                   diagonal(at.last), is_hermitian);
-            for (Index j = 0; j < B.cols; ++j) {
-                std::tie(B(at.first, j), B(at.last, j)) = inverse.times(B(at.first, j), B(at.last, j));
-            }
+            std::tie(B(at.first, j), B(at.last, j)) = inverse.times(B(at.first, j), B(at.last, j));
         } else {
-            const kernels::BlockInverse<T> inverse(diagonal(at.first), is_hermitian);
-            for (Index j = 0; j < B.cols; ++j) {
-                B(at.first, j) = inverse.times(B(at.first, j));
-            }
+            B(at.first, j) = inverse.times(B(at.first, j));
         }
     }
-};
+}
 
 /// Shorter columns than this do not repay the call of a kernel.
 template <class T>
@@ -113,7 +74,9 @@ MORSE_INLINE void subtract_sum(const Matrix<const T>& A, bool conj, Index k, Spa
 template <class T>
 void solve_by_columns(const Factors<T>& F, const Matrix<T>& B)
 {
-    F.for_each_block({0, B.rows}, [&](const Block& at) {
+    for (Index step = 0; step < B.rows;) {
+        const Block at = F.block_at(step);
+        step += at.order();
         for (Index j = 0; j < B.cols; ++j) {
             std::swap(B(at.last, j), B(at.target, j));
             subtract_column(F.A, at.first, at.beyond, B.col(j));
@@ -121,11 +84,11 @@ void solve_by_columns(const Factors<T>& F, const Matrix<T>& B)
                 subtract_column(F.A, at.last, at.beyond, B.col(j));
             }
         }
-        F.divide(at, B);
-    });
-    for (Index end = B.rows, step = 0; end > 0; end = step) {
-        step = std::max<Index>(end - F.order_at(end - 1), 0);
-        const Block at = F.block(step, end);
+        divide(F, at, B);
+    }
+    for (Index end = B.rows; end > 0;) {
+        const Block at = F.block_before(end);
+        end -= at.order();
         for (Index j = 0; j < B.cols; ++j) {
             subtract_sum(F.A, F.is_hermitian, at.first, at.beyond, B.col(j));
             if (at.is_pair()) {
@@ -134,6 +97,34 @@ void solve_by_columns(const Factors<T>& F, const Matrix<T>& B)
             std::swap(B(at.last, j), B(at.target, j));
         }
     }
+}
+
+/// Returns false, with B as it was, if memory is refused.
+template <class T>
+__attribute__((noinline)) bool solve_by_slivers(const Factors<T>& F, const Matrix<T>& B)
+{
+    const kernels::Table<T>& kernel = kernels::table<T>();
+    const Index n = B.rows;
+    const Index width = kernel.product.right_width;
+    const Index slivers = ceil_div(B.cols, width);
+    const Index threads = std::min<Index>(
+        slivers,
+        slivers == 1 ? 1 : runtime::threads_for(static_cast<double>(n * n * slivers * parts<T>) / 4));
+    const Scratch<T> memory(threads * n * width);
+    if (!memory) {
+        return false;
+    }
+    runtime::parallel_for(threads, static_cast<int>(threads), [&](Index piece) {
+        const kernels::Slivers<T> packed(memory.data() + piece * n * width, width, n);
+        const auto [first, count] = runtime::share(B.cols, width, threads, piece);
+        for (Index j = first; j < first + count; j += width) {
+            const Matrix<T> X = B.col_range(j, std::min(width, B.cols - j)).transposed();
+            kernel.packing.pack(X, packed);
+            kernel.indefinite->solve(F, packed.data);
+            kernel.packing.unpack(packed, X);
+        }
+    });
+    return true;
 }
 
 /// Some consecutive steps as one permutation, followed by a unit triangle with a rectangle beyond it.
@@ -187,8 +178,9 @@ public:
         // A few columns at a time, which stay in cache from one block to the next.
         constexpr Index group = 64;
         for (Index j = 0; j < B.cols; j += group) {
-            F_.for_each_block(
-                steps_, [&](const Block& at) { F_.divide(at, B.col_range(j, std::min(group, B.cols - j))); });
+            F_.for_each_block(steps_, [&](const Block& at) {
+                divide(F_, at, B.col_range(j, std::min(group, B.cols - j)));
+            });
         }
     }
 
@@ -250,15 +242,43 @@ __attribute__((noinline)) bool solve_by_panels(const Factors<T>& F, const Matrix
     return true;
 }
 
+enum class Path : unsigned char { Columns, Slivers, Panels };
+
+template <class T>
+MORSE_INLINE Path path_for(const Matrix<const T>& factors, Index nrhs)
+{
+    const Index n = factors.rows;
+    const bool by_columns = factors.row_stride == 1;
+    if (nrhs == 1 && (by_columns || n <= 8)) {
+        return Path::Columns;
+    }
+    if (const Index forced = settings().tile_size; forced != 0 && n > forced) {
+        return Path::Panels;
+    }
+    // Each step of a column starts slowly, but then fills its vectors.
+    constexpr Index start = 30;
+    const Index length = n * parts<T>;
+    const bool is_cached = n < (by_columns ? 1500 : 300);
+    if (by_columns &&
+        (is_cached ? nrhs * (start + 2 * length / kernels::table<T>().product.right_width) <= start + length
+                   : nrhs <= 4)) {
+        return Path::Columns;
+    }
+    return is_cached && (n < 400 || n * nrhs < 1 << 17) ? Path::Slivers : Path::Panels;
+}
+
 } // namespace
 
 template <class T>
 void sytrs(Symmetry symmetry, Uplo uplo, const ConstMatrix<T>& factors, const Pivot* ipiv, const Matrix<T>& B)
 {
     const Factors<T> F{factors, ipiv, uplo == Uplo::Lower, is_complex<T> && symmetry == Symmetry::Hermitian};
-    const bool repays_copy =
-        (B.cols >= 5 && B.rows * B.cols >= 64) || (factors.row_stride != 1 && B.rows > 100);
-    if (!B.empty() && !(repays_copy && solve_by_panels(F, B))) {
+    if (B.empty()) {
+        return;
+    }
+    const Path path = path_for(factors, B.cols);
+    if (!(path == Path::Slivers && solve_by_slivers(F, B)) &&
+        !(path == Path::Panels && solve_by_panels(F, B))) {
         solve_by_columns(F, B);
     }
 }

@@ -6,6 +6,8 @@
 #include "core/scratch.hpp"
 #include "runtime/spin.hpp"
 #include "runtime/team.hpp"
+#include "runtime/thread_count.hpp"
+#include "runtime/threads.hpp"
 
 namespace morse::runtime {
 
@@ -35,6 +37,11 @@ void Crew::run_on_team(int threads, void (*lead)(const void*, const Crew&), cons
         }
     };
     run_team(threads, work, &shared);
+}
+
+double Crew::distance()
+{
+    return (1 + 2 * least_useful_share() / detail::least_share) / 3;
 }
 
 bool Crew::run_if_posted(int piece) const

@@ -27,6 +27,9 @@ public:
 
     int size() const { return size_; }
 
+    /// How many times more work a piece needs to repay its messages than on cores that share a cache.
+    static double distance();
+
     /// The sum of job(piece) over at most size() pieces, in order. A piece goes to the same thread each time.
     /// The job is copied to that thread, so it should hold what changes by value.
     template <class Job>

@@ -75,14 +75,13 @@ int initial_max_threads(const OpenMP& omp)
 /// as threads move: those that share no cache need several times the work to repay moving the data.
 alignas(64) std::atomic<double> handoff{0};
 
-/// The least work, in nanoseconds, that is worth giving to a thread.
+} // namespace
+
 double least_useful_share()
 {
     return std::clamp(10 * (handoff.load(std::memory_order_relaxed) - 400), detail::least_share,
                       4 * detail::least_share);
 }
-
-} // namespace
 
 double now()
 {

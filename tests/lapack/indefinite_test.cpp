@@ -221,6 +221,15 @@ TEST(Indefinite, SubnormalAndHugePivotsAreDividedBy)
     });
 }
 
+TEST(Indefinite, ManyRightHandSidesGoThroughPanels)
+{
+    for (const Subject& subject : subjects(Group::Lapack)) {
+        if (subject.name() == "ssysv" || subject.name() == "zhesv") {
+            EXPECT_EQ(check(subject, {{403, 403, 330}, {411, 411, 321}}, {.fortran_only = true}).faults, "");
+        }
+    }
+}
+
 TEST(Indefinite, AWorkspaceQueryTouchesOnlyWork)
 {
     for_each_trial(1, [](Trial& trial) {

@@ -3,7 +3,7 @@
 #include "core/scratch.hpp"
 #include "kernels/simd/fill.hpp"
 
-#include "kernels/register_tile.hpp"
+#include "kernels/indefinite_sliver.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
@@ -198,11 +198,7 @@ MORSE_INLINE void write(Pack<T> x, const Line<T>& column, Index i, Span rows)
 template <int Order, class T>
 MORSE_INLINE void divide_by_block(const IndefinitePanel<T>& panel, const Elimination<T>& step, Span rows)
 {
-    const Vec<T> boost = hn::Set(Tag<T>(), step.inverse.boost);
-    const Pack<T> scale = splat(step.inverse.scale);
-    const Pack<T> mirrored_scale = splat(step.inverse.mirrored_scale);
-    const Pack<T> first_ratio = splat(-step.inverse.first_ratio);
-    const Pack<T> second_ratio = splat(-step.inverse.second_ratio);
+    const InversePack<T> inverse(step.inverse);
     const Line<T> first = panel.A.part(rows.first, step.columns[0]);
     const Line<T> second = panel.A.part(rows.first, step.columns[1]);
     const Index source = (step.source - step.slot) * slot_stride<T>;
@@ -214,7 +210,7 @@ MORSE_INLINE void divide_by_block(const IndefinitePanel<T>& panel, const Elimina
         Real<T>* w = l + L_to_W;
         const Pack<T> x = load_split<T>(w + source);
         if constexpr (Order == 1) {
-            const Pack<T> quotient = mul(mul_real(x, boost), scale);
+            const Pack<T> quotient = inverse.times(x);
             if (source != 0) {
                 store_split(x, w);
             }
@@ -222,8 +218,8 @@ MORSE_INLINE void divide_by_block(const IndefinitePanel<T>& panel, const Elimina
             write(quotient, first, i, rows);
         } else {
             const Pack<T> y = load_split<T>(w + slot_stride<T>);
-            const Pack<T> left = mul(mul_real(mul_add(x, second_ratio, y), hn::Neg(boost)), mirrored_scale);
-            const Pack<T> right = mul(mul_real(mul_add(y, first_ratio, x), hn::Neg(boost)), scale);
+            const Pack<T> left = inverse.first_of(x, y);
+            const Pack<T> right = inverse.second_of(x, y);
             store_split(left, l);
             store_split(right, l + slot_stride<T>);
             write(left, first, i, rows);
@@ -251,7 +247,7 @@ namespace morse::kernels::MORSE_TARGET {
 template <class T>
 void fill(const IndefiniteKernels<T>*& kernels)
 {
-    static constexpr IndefiniteKernels<T> ours{form<T>, eliminate<T>};
+    static constexpr IndefiniteKernels<T> ours{form<T>, eliminate<T>, solve_sliver<T>};
     kernels = &ours;
 }
 
