@@ -172,7 +172,13 @@ double round_run(const double* from, Index count, float* to)
         }
     }
     if (largest <= largest_single) {
-        std::transform(from, from + count, to, [](double x) { return static_cast<float>(x); });
+        // The compiler vectorizes only a loop that it knows to have no remainder.
+        const Index whole_vectors = count & -Index{4};
+        const auto round = [](double x) { return static_cast<float>(x); };
+        for (Index i = 0; i < whole_vectors; ++i) {
+            to[i] = round(from[i]);
+        }
+        std::transform(from + whole_vectors, from + count, to + whole_vectors, round);
     }
     return largest;
 }

@@ -1,6 +1,7 @@
-// The panel of the Bunch-Kaufman factorization: columns are brought up to date only when they are looked at.
+// Kernels for the Bunch-Kaufman factorization, and for solves with its factors.
 #pragma once
 
+#include <tuple>
 #include <utility>
 
 #include "kernels/table.hpp"
@@ -177,6 +178,19 @@ struct IndefiniteFactors {
         }
         return {diagonal(at.first), is_hermitian};
     }
+
+/// B = D^-1 B, in the rows of one block.
+MORSE_INLINE void divide(const PivotBlock& at, const Matrix<T>& B) const
+{
+    const BlockInverse<T> factor = inverse(at);
+    for (Index j = 0; j < B.cols; ++j) {
+        if (at.is_pair()) {
+            std::tie(B(at.first, j), B(at.last, j)) = factor.times(B(at.first, j), B(at.last, j));
+        } else {
+            B(at.first, j) = factor.times(B(at.first, j));
+        }
+    }
+}
 };
 
 /// The first two work on some rows, which share a sliver with no others that are at work.
@@ -187,7 +201,9 @@ struct IndefiniteKernels {
     /// Writes L to A as well.
     void (*eliminate)(const IndefinitePanel<T>& panel, const Elimination<T>& step, Span rows);
     /// Solves for the right-hand sides in a packed sliver of B^T, which is one vector wide.
-    void (*solve)(const IndefiniteFactors<T>& factors, Real<T>* sliver);
+    void (*solve_sliver)(const IndefiniteFactors<T>& factors, Real<T>* sliver);
+    /// Solves in place. It has vectors only if both matrices are column-major.
+    void (*solve_columns)(const IndefiniteFactors<T>& factors, const Matrix<T>& B);
 };
 
 } // namespace morse::kernels

@@ -1,9 +1,6 @@
 // LAPACK leaves each column of L as it was found, untouched by later interchanges. So a solve takes the
 // pivots one by one, with vectors along the columns of B or across them. A large one copies a panel at a
 // time, and makes a true triangle of it.
-#include <tuple>
-
-#include "blas/level1.hpp"
 #include "blas/level3.hpp"
 #include "blas/matrix_copy.hpp"
 #include "core/scratch.hpp"
@@ -23,80 +20,20 @@ using Factors = kernels::IndefiniteFactors<T>;
 
 constexpr Index widest_panel = 192;
 
-/// B = D^-1 B, in the rows of one block.
 template <class T>
-MORSE_INLINE void divide(const Factors<T>& F, const Block& at, const Matrix<T>& B)
+MORSE_INLINE void solve_by_columns(const Factors<T>& F, const Matrix<T>& B)
 {
-    const kernels::BlockInverse<T> inverse = F.inverse(at);
-    for (Index j = 0; j < B.cols; ++j) {
-        if (at.is_pair()) {
-            std::tie(B(at.first, j), B(at.last, j)) = inverse.times(B(at.first, j), B(at.last, j));
-        } else {
-            B(at.first, j) = inverse.times(B(at.first, j));
-        }
-    }
-}
-
-/// Shorter columns than this do not repay the call of a kernel.
-template <class T>
-constexpr Index least_vectorized = is_complex<T> ? 6 : 12;
-
-/// x -= x[k] (column k of A), in the given rows.
-template <class T>
-MORSE_INLINE void subtract_column(const Matrix<const T>& A, Index k, Span rows, const Vector<T>& x)
-{
-    const T factor = x[k];
-    if (rows.size() >= least_vectorized<T>) {
-        blas::axpy(-factor, A.col(k).segment(rows.first, rows.size()), x.segment(rows.first, rows.size()));
+    const auto solve = kernels::table<T>().indefinite->solve_columns;
+    const int threads = B.cols == 1 ? 1 : runtime::threads_for(blas::pass_time(F.A) * static_cast<double>(B.cols) / 2);
+    if (threads == 1) {
+        solve(F, B);
         return;
     }
-    for (Index i = rows.first; i < rows.end; ++i) {
-        x[i] -= A(i, k) * factor;
-    }
-}
-
-/// x[k] -= (column k of A)' x, over the given rows.
-template <class T>
-MORSE_INLINE void subtract_sum(const Matrix<const T>& A, bool conj, Index k, Span rows, const Vector<T>& x)
-{
-    T sum = 0;
-    if (rows.size() >= least_vectorized<T>) {
-        (conj ? blas::dotc<T> : blas::dot<T>)(A.col(k).segment(rows.first, rows.size()),
-                                              x.segment(rows.first, rows.size()), sum);
-    } else {
-        for (Index i = rows.first; i < rows.end; ++i) {
-            sum += conjugate_if(conj, A(i, k)) * x[i];
-        }
-    }
-    x[k] -= sum;
-}
-
-template <class T>
-void solve_by_columns(const Factors<T>& F, const Matrix<T>& B)
-{
-    for (Index step = 0; step < B.rows;) {
-        const Block at = F.block_at(step);
-        step += at.order();
-        for (Index j = 0; j < B.cols; ++j) {
-            std::swap(B(at.last, j), B(at.target, j));
-            subtract_column(F.A, at.first, at.beyond, B.col(j));
-            if (at.is_pair()) {
-                subtract_column(F.A, at.last, at.beyond, B.col(j));
-            }
-        }
-        divide(F, at, B);
-    }
-    for (Index end = B.rows; end > 0;) {
-        const Block at = F.block_before(end);
-        end -= at.order();
-        for (Index j = 0; j < B.cols; ++j) {
-            subtract_sum(F.A, F.is_hermitian, at.first, at.beyond, B.col(j));
-            if (at.is_pair()) {
-                subtract_sum(F.A, F.is_hermitian, at.last, at.beyond, B.col(j));
-            }
-            std::swap(B(at.last, j), B(at.target, j));
-        }
-    }
+    const Index pieces = std::min<Index>(threads, B.cols);
+    runtime::parallel_for(pieces, threads, [&](Index piece) {
+        const auto [first, count] = runtime::share(B.cols, 1, pieces, piece);
+        solve(F, B.col_range(first, count));
+    });
 }
 
 /// Returns false, with B as it was, if memory is refused.
@@ -120,7 +57,7 @@ __attribute__((noinline)) bool solve_by_slivers(const Factors<T>& F, const Matri
         for (Index j = first; j < first + count; j += width) {
             const Matrix<T> X = B.col_range(j, std::min(width, B.cols - j)).transposed();
             kernel.packing.pack(X, packed);
-            kernel.indefinite->solve(F, packed.data);
+            kernel.indefinite->solve_sliver(F, packed.data);
             kernel.packing.unpack(packed, X);
         }
     });
@@ -179,7 +116,7 @@ public:
         constexpr Index group = 64;
         for (Index j = 0; j < B.cols; j += group) {
             F_.for_each_block(steps_, [&](const Block& at) {
-                divide(F_, at, B.col_range(j, std::min(group, B.cols - j)));
+                F_.divide(at, B.col_range(j, std::min(group, B.cols - j)));
             });
         }
     }
@@ -249,22 +186,21 @@ MORSE_INLINE Path path_for(const Matrix<const T>& factors, Index nrhs)
 {
     const Index n = factors.rows;
     const bool by_columns = factors.row_stride == 1;
-    if (nrhs == 1 && (by_columns || n <= 8)) {
+    if ((nrhs == 1 && by_columns) || n * nrhs <= 16) {
         return Path::Columns;
     }
     if (const Index forced = settings().tile_size; forced != 0 && n > forced) {
         return Path::Panels;
     }
-    // Each step of a column starts slowly, but then fills its vectors.
-    constexpr Index start = 30;
+    // A step down a column starts slowly and does more for each vector, but fills its vectors.
+    constexpr Index start = 16;
     const Index length = n * parts<T>;
-    const bool is_cached = n < (by_columns ? 1500 : 300);
-    if (by_columns &&
-        (is_cached ? nrhs * (start + 2 * length / kernels::table<T>().product.right_width) <= start + length
-                   : nrhs <= 4)) {
+    const Index vectors = length / kernels::table<T>().product.right_width;
+    if (by_columns && nrhs * (start + 7 * vectors / 4) <= start + length) {
         return Path::Columns;
     }
-    return is_cached && (n < 400 || n * nrhs < 1 << 17) ? Path::Slivers : Path::Panels;
+    const bool is_small = by_columns ? n < 400 || (n < 1500 && n * nrhs < 1 << 17) : n < 300;
+    return is_small ? Path::Slivers : Path::Panels;
 }
 
 } // namespace

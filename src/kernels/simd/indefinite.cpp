@@ -3,7 +3,7 @@
 #include "core/scratch.hpp"
 #include "kernels/simd/fill.hpp"
 
-#include "kernels/indefinite_sliver.hpp"
+#include "kernels/indefinite_solve.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
@@ -247,7 +247,7 @@ namespace morse::kernels::MORSE_TARGET {
 template <class T>
 void fill(const IndefiniteKernels<T>*& kernels)
 {
-    static constexpr IndefiniteKernels<T> ours{form<T>, eliminate<T>, solve_sliver<T>};
+    static constexpr IndefiniteKernels<T> ours{form<T>, eliminate<T>, solve_sliver<T>, solve_columns<T>};
     kernels = &ours;
 }
 
