@@ -179,18 +179,18 @@ struct IndefiniteFactors {
         return {diagonal(at.first), is_hermitian};
     }
 
-/// B = D^-1 B, in the rows of one block.
-MORSE_INLINE void divide(const PivotBlock& at, const Matrix<T>& B) const
-{
-    const BlockInverse<T> factor = inverse(at);
-    for (Index j = 0; j < B.cols; ++j) {
-        if (at.is_pair()) {
-            std::tie(B(at.first, j), B(at.last, j)) = factor.times(B(at.first, j), B(at.last, j));
-        } else {
-            B(at.first, j) = factor.times(B(at.first, j));
+    /// B = D^-1 B, in the rows of one block.
+    MORSE_INLINE void divide(const PivotBlock& at, const Matrix<T>& B) const
+    {
+        const BlockInverse<T> factor = inverse(at);
+        for (Index j = 0; j < B.cols; ++j) {
+            if (at.is_pair()) {
+                std::tie(B(at.first, j), B(at.last, j)) = factor.times(B(at.first, j), B(at.last, j));
+            } else {
+                B(at.first, j) = factor.times(B(at.first, j));
+            }
         }
     }
-}
 };
 
 /// The first two work on some rows, which share a sliver with no others that are at work.

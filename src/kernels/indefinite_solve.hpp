@@ -126,7 +126,10 @@ private:
 template <class T>
 class ColumnSolve {
 public:
-    MORSE_INLINE ColumnSolve(const IndefiniteFactors<T>& factors, const Matrix<T>& B) : F_(factors), A_(factors.A), B_(B) {}
+    MORSE_INLINE ColumnSolve(const IndefiniteFactors<T>& factors, const Matrix<T>& B)
+        : F_(factors), A_(factors.A), B_(B)
+    {
+    }
 
     template <bool IsPair>
     MORSE_INLINE void eliminate(const PivotBlock& at) const
@@ -191,7 +194,8 @@ private:
         });
     }
 
-    /// The products of the block's columns with b. The four real products of complex numbers are summed apart.
+    /// The products of the block's columns with b. The four real products of complex numbers are summed
+    /// apart.
     template <bool Conjugate, int Order>
     MORSE_INLINE void sum_runs(const PivotBlock& at, const T* b, T& x, T& y) const
     {
@@ -222,7 +226,8 @@ private:
             T sum = value_of(halved<1>(straight[k], Plus{}));
             if constexpr (is_complex<T>) {
                 const T cross = value_of(halved<1>(crossed[k], Plus{}));
-                sum = Conjugate ? T(sum.real() + sum.imag(), cross.real() - cross.imag()) : T(sum.real() - sum.imag(), cross.real() + cross.imag());
+                sum = Conjugate ? T(sum.real() + sum.imag(), cross.real() - cross.imag())
+                                : T(sum.real() - sum.imag(), cross.real() + cross.imag());
             }
             (k == 0 ? x : y) = sum;
         }

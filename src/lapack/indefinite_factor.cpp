@@ -39,12 +39,12 @@ public:
         }
     }
 
-    Index factor(Pivot* ipiv)
+    /// Stops with at most `spared` rows left, and returns them.
+    Span factor(Index spared, Pivot* ipiv, Index& info)
     {
-        Index info = 0;
-        while (!left_.rows.empty()) {
+        while (left_.rows.size() > spared) {
             deal_rows();
-            for (depth_ = 0; depth_ < nb_ && !left_.rows.empty();) {
+            for (depth_ = 0; depth_ < nb_ && left_.rows.size() > spared;) {
                 step(ipiv, info);
             }
             if (!left_.rows.empty()) {
@@ -52,7 +52,7 @@ public:
                 update();
             }
         }
-        return info;
+        return left_.rows;
     }
 
 private:
@@ -317,26 +317,32 @@ int threads_for_order(Index n, Index nb)
                          std::min<Index>(runtime::threads_for(blas::product_time<T>(multiply_adds)), n / 96));
 }
 
-/// Returns false, with A as it was, if memory is refused.
+/// Returns the rows that are left: the last few, which scalar loops finish sooner, or all if memory is
+/// refused.
 template <class T>
-__attribute__((noinline)) bool factor_blocked(bool is_hermitian, Uplo uplo, const Matrix<T>& A, Pivot* ipiv,
+__attribute__((noinline)) Span factor_blocked(bool is_hermitian, Uplo uplo, const Matrix<T>& A, Pivot* ipiv,
                                               Index& info)
 {
     const Index n = A.rows;
     const Index nb = panel_width<T>(n);
     const Scratch<T> memory(Blocked<T>::size_for(n, nb));
     if (!memory) {
-        return false;
+        return {0, n};
     }
     const int threads = threads_for_order<T>(n, nb);
     if (settings().verbose && n > nb) {
         log_line("%c%strf n=%td path=tile tile=%td threads=%d", precision_letter<T>,
                  is_hermitian ? "he" : "sy", n, nb, threads);
     }
+    for (Index i = 0; is_hermitian && i < n; ++i) {
+        A(i, i) = std::real(A(i, i));
+    }
+    const Index spared = settings().tile_size != 0 ? 1 : (is_complex<T> ? 8 : 14);
+    Span left{};
     runtime::Crew::run(threads, [&](const runtime::Crew& crew) {
-        info = Blocked<T>(is_hermitian, uplo, A, nb, memory.data(), crew).factor(ipiv);
+        left = Blocked<T>(is_hermitian, uplo, A, nb, memory.data(), crew).factor(spared, ipiv, info);
     });
-    return true;
+    return left;
 }
 
 } // namespace
@@ -345,18 +351,17 @@ template <class T>
 Index sytrf(Symmetry symmetry, Uplo uplo, const Matrix<T>& A, Pivot* ipiv)
 {
     const bool is_hermitian = is_complex<T> && symmetry == Symmetry::Hermitian;
-    for (Index i = 0; is_hermitian && i < A.rows; ++i) {
-        A(i, i) = std::real(A(i, i));
-    }
     const Index largest_unblocked =
-        settings().tile_size != 0 ? std::min<Index>(settings().tile_size, 8) : (is_complex<T> ? 16 : 22);
-    if (Index info = 0; A.rows > largest_unblocked && factor_blocked(is_hermitian, uplo, A, ipiv, info)) {
+        settings().tile_size != 0 ? std::min<Index>(settings().tile_size, 8) : (is_complex<T> ? 20 : 24);
+    Index info = 0;
+    const Span left =
+        A.rows > largest_unblocked ? factor_blocked(is_hermitian, uplo, A, ipiv, info) : Span{0, A.rows};
+    if (is_hermitian) {
+        Unblocked<T, is_complex<T>>(uplo, A, left).factor(ipiv, info);
         return info;
     }
-    if (is_hermitian) {
-        return Unblocked<T, is_complex<T>>(uplo, A).factor(ipiv);
-    }
-    return Unblocked<T, false>(uplo, A).factor(ipiv);
+    Unblocked<T, false>(uplo, A, left).factor(ipiv, info);
+    return info;
 }
 
 MORSE_FOR_ALL_SCALARS(sytrf);

@@ -24,7 +24,8 @@ template <class T>
 MORSE_INLINE void solve_by_columns(const Factors<T>& F, const Matrix<T>& B)
 {
     const auto solve = kernels::table<T>().indefinite->solve_columns;
-    const int threads = B.cols == 1 ? 1 : runtime::threads_for(blas::pass_time(F.A) * static_cast<double>(B.cols) / 2);
+    const int threads =
+        B.cols == 1 ? 1 : runtime::threads_for(blas::pass_time(F.A) * static_cast<double>(B.cols) / 2);
     if (threads == 1) {
         solve(F, B);
         return;
@@ -115,9 +116,8 @@ public:
         // A few columns at a time, which stay in cache from one block to the next.
         constexpr Index group = 64;
         for (Index j = 0; j < B.cols; j += group) {
-            F_.for_each_block(steps_, [&](const Block& at) {
-                F_.divide(at, B.col_range(j, std::min(group, B.cols - j)));
-            });
+            F_.for_each_block(
+                steps_, [&](const Block& at) { F_.divide(at, B.col_range(j, std::min(group, B.cols - j))); });
         }
     }
 

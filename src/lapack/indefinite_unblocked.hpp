@@ -1,4 +1,4 @@
-// The Bunch-Kaufman factorization in scalar loops, for tiny matrices and for when memory is refused.
+// The Bunch-Kaufman factorization in scalar loops, for the last few columns or when memory is refused.
 #pragma once
 
 #include "kernels/indefinite.hpp"
@@ -9,15 +9,21 @@ namespace morse::lapack::indefinite {
 template <class T, bool IsHermitian>
 class Unblocked {
 public:
-    /// An upper triangle is a lower one with its rows and columns reversed.
-    MORSE_INLINE Unblocked(Uplo uplo, const Matrix<T>& A)
-        : is_reversed_(uplo == Uplo::Upper), A_(is_reversed_ ? A.rows_reversed().cols_reversed() : A)
+    /// For the rows and columns that are `left`. An upper triangle is a lower one with both reversed.
+    MORSE_INLINE Unblocked(Uplo uplo, const Matrix<T>& A, kernels::Span left)
+        : is_reversed_(uplo == Uplo::Upper), left_(left),
+          A_(A.block(left.first, left.first, left.size(), left.size()))
     {
+        if (is_reversed_) {
+            A_ = A_.rows_reversed().cols_reversed();
+        }
+        for (Index i = 0; IsHermitian && i < A_.rows; ++i) {
+            A_(i, i) = std::real(A_(i, i));
+        }
     }
 
-    MORSE_INLINE Index factor(Pivot* ipiv) const
+    MORSE_INLINE void factor(Pivot* ipiv, Index& info) const
     {
-        Index info = 0;
         for (Index k = 0, last = 0; k < A_.rows; k = last + 1) {
             const kernels::Largest<Real<T>> largest = largest_below(k);
             const Choice choice =
@@ -34,12 +40,11 @@ public:
                 eliminate_one(k);
             }
         }
-        return info;
     }
 
 private:
     static MORSE_INLINE T mirrored(T x) { return conjugate_if(IsHermitian, x); }
-    MORSE_INLINE Index numbered(Index i) const { return is_reversed_ ? A_.rows - 1 - i : i; }
+    MORSE_INLINE Index numbered(Index i) const { return is_reversed_ ? left_.end - 1 - i : left_.first + i; }
 
     /// A tie goes to the first in the caller's numbering.
     MORSE_INLINE kernels::Largest<Real<T>> largest_below(Index k) const
@@ -119,6 +124,7 @@ private:
     }
 
     bool is_reversed_;
+    kernels::Span left_;
     Matrix<T> A_;
 };
 
