@@ -8,19 +8,61 @@
 namespace bench {
 namespace {
 
-/// Undoes gbtrf's eliminations and interchanges.
-Operator multipliers(const Matrix* LU, const int* pivots)
+/// Undoes gbtrf's eliminations and interchanges, or is the transpose or adjoint of that.
+Operator multipliers(const Matrix* LU, const int* pivots, char trans = 'N')
 {
     const Index n = LU->shape.rows;
     return {n, [=](Probe x) {
-                for (Index j = n - 1; j >= 0; --j) {
+                for (Index step = 0; step < n; ++step) {
+                    const Index j = trans == 'N' ? n - 1 - step : step;
+                    const Index p = std::clamp<Index>(pivots[j] - 1, j, n - 1);
+                    std::swap(x[j], x[trans == 'N' ? j : p]);
                     for (Index i = j + 1; i < std::min(n, j + LU->shape.below + 1); ++i) {
-                        x[i] = x[i] + times(LU->after(i, j), x[j]);
+                        const Complex l = trans == 'C' ? std::conj(LU->after(i, j)) : LU->after(i, j);
+                        const auto [to, from] = trans == 'N' ? std::pair{i, j} : std::pair{j, i};
+                        x[to] = x[to] + times(l, x[from]);
                     }
-                    std::swap(x[j], x[std::clamp<Index>(pivots[j] - 1, j, n - 1)]);
+                    std::swap(x[j], x[trans == 'N' ? p : j]);
                 }
                 return x;
             }};
+}
+
+void gbtrs(Problem& p)
+{
+    const Flag trans = p.trans();
+    const Index n = p.size();
+    const Index kl = p.size();
+    const Index ku = p.size();
+    const Index nrhs = p.size();
+    if (p.is_row_major()) {
+        return;
+    }
+    const Matrix* LU = p.dominant({n, n, kl, kl + ku, Storage::Band});
+    const Matrix* B = written(p.matrix(n, nrhs));
+    int* pivots = p.integers(n);
+    for (Index j = 0; j < n; ++j) {
+        pivots[j] = static_cast<int>(j + 1 + p.random.below(std::min(n - j, kl + 1)));
+    }
+    p.call_with_info({trans, n, kl, ku, nrhs, LU, pivots, B}, product(n, 2 * kl + ku, nrhs));
+    const Operator L = multipliers(LU, pivots, trans.letter);
+    const Operator U = before(*LU).triangle('U').op(trans.letter);
+    p.expect((trans.letter == 'N' ? L * U : U * L) * after(*B).op(), before(*B).op());
+}
+
+void pbtrs(Problem& p)
+{
+    const Flag uplo = p.uplo();
+    const Index n = p.size();
+    const Index kd = p.size();
+    const Index nrhs = p.size();
+    if (p.is_row_major()) {
+        return;
+    }
+    const Matrix* L = p.dominant(half(n, uplo, Symmetry::Hermitian, Storage::Band, kd));
+    const Matrix* B = written(p.matrix(n, nrhs));
+    p.call_with_info({uplo, n, kd, nrhs, L, B}, product(n, 2 * kd + 1, nrhs));
+    p.expect(cholesky_product(before(*L), uplo) * after(*B).op(), before(*B).op());
 }
 
 void gbsv(Problem& p)
@@ -78,6 +120,17 @@ void pptrf(Problem& p)
     p.expect(cholesky_product(after(*A), uplo), before(*A).op());
 }
 
+void ppsv(Problem& p)
+{
+    const Flag uplo = p.uplo();
+    const Index n = p.size();
+    const Index nrhs = p.size();
+    const Matrix* A = written(p.dominant(half(n, uplo, Symmetry::Hermitian, Storage::Packed)));
+    const Matrix* B = written(p.matrix(n, nrhs));
+    p.call_with_info({uplo, n, nrhs, A, B}, product(n, n, n) / 6 + product(n, n, nrhs));
+    p.expect(before(*A).op() * after(*B).op(), before(*B).op());
+}
+
 /// gtsv, or with `IsDefinite` ptsv, on a matrix with a dominant diagonal.
 template <bool IsDefinite>
 void gtsv(Problem& p)
@@ -117,9 +170,12 @@ Family compact_solvers()
             {
                 {"gbsv", "sdcz", "nwwr", "", gbsv},
                 {"pbsv", "sdcz", "nwr", "LU", pbsv},
+                {"gbtrs", "sdcz", "nwwr", "NTC", gbtrs},
+                {"pbtrs", "sdcz", "nwr", "LU", pbtrs},
                 {"gtsv", "sdcz", "nr", "", gtsv<false>},
                 {"ptsv", "sdcz", "nr", "", gtsv<true>},
                 {"pptrf", "sdcz", "n", "LU", pptrf},
+                {"ppsv", "sdcz", "nr", "LU", ppsv},
             }};
 }
 

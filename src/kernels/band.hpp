@@ -15,13 +15,13 @@ struct Sides {
     T* solved; ///< Column-major, with no gaps.
 };
 
-/// Threads among which a kernel shares each of its steps. A piece goes to the same one each time.
+/// Threads among which a kernel shares each of its steps. A piece mostly stays with its thread.
 struct Sharing {
-    using Job = void (*)(const void* window, int piece);
+    using Job = void (*)(const void* window, int piece, int pieces);
 
-    int pieces;
-    void (*run)(const void* threads, Job job, const void* window);
-    const void* threads;
+    int most_pieces;
+    void (*run)(void* threads, Job job, const void* window);
+    void* threads;
 };
 
 template <class T>
@@ -35,7 +35,7 @@ struct BandKernels {
     Index (*ring_lu)(const Band<T>& A, std::int32_t* ipiv, const Sides<T>& sides, T* memory);
 
     /// The elements of memory that `cholesky` needs for so many diagonals under the main one.
-    Index (*cholesky_memory)(Index kd, int pieces);
+    Index (*cholesky_memory)(Index kd, int most_pieces);
     /// Factors a lower band until it nears a pivot that needs care. Returns the number of finished columns;
     /// the others are untouched.
     Index (*cholesky)(const Band<T>& A, const Sharing& sharing, T* memory);
@@ -44,7 +44,13 @@ struct BandKernels {
     /// As lapack::gbtrf. If earlier steps have left fill-in, `reach` is the column where it ends.
     Index (*lu)(const Band<T>& A, Index reach, std::int32_t* ipiv, const Sharing& sharing, T* memory);
 
-    /// Applies gbtrf's interchanges and multipliers to a contiguous vector.
+    /// The right-hand sides that `solve` takes at once.
+    Index solve_width;
+    Index (*solve_memory)(Index diagonals);
+    /// Solves with a band that has diagonals on one side only. With `ipiv`, those are gbtrf's multipliers.
+    void (*solve)(const Band<const T>& A, const std::int32_t* ipiv, const Matrix<T>& B, T* memory);
+    /// Applies gbtrf's interchanges and multipliers to a contiguous vector, or solves with their transposed
+    /// view.
     void (*eliminate)(const Band<const T>& LU, const std::int32_t* ipiv, T* x);
 };
 

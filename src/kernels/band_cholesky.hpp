@@ -32,7 +32,7 @@ private:
 
     CholeskyWindow(const Band<T>& A, const Sharing& sharing, T* memory)
         : stored_(A.by_rows ? A.transposed() : A), by_rows_(A.by_rows), kd_(A.below), sharing_(sharing),
-          strips_(strips_for(kd_)), slots_(round_up(strips_, sharing.pieces)),
+          strips_(strips_for(kd_)), slots_(round_up(strips_, sharing.most_pieces)),
           strip_reals_(strip_packs(kd_) * step), ring_(reinterpret_cast<Real<T>*>(memory))
     {
     }
@@ -69,9 +69,8 @@ private:
     }
 
     /// A piece has the same places in the ring throughout.
-    HWY_NOINLINE void solve_strips(int piece) const
+    HWY_NOINLINE void solve_strips(Index piece, Index gap) const
     {
-        const Index gap = sharing_.pieces;
         const Index count = std::min(strips_, ceil_div(stored_.matrix.rows - j_, side));
         const Index first = gap == 1 ? 1 : 1 + (piece + slots_ - top_ - 1) % gap;
         ColumnPrefetch upcoming(stored_, j_ + (by_rows_ ? strips_ + 1 : 2) * side, side,
@@ -81,7 +80,7 @@ private:
         }
         for (Index q = first; q < count; q += 2 * gap) {
             for (Index s = 0; s < side; s += cols) {
-                q + gap < count ? solve<2>(q, s, upcoming) : solve<1>(q, s, upcoming);
+                q + gap < count ? solve<2>(q, gap, s, upcoming) : solve<1>(q, gap, s, upcoming);
             }
         }
         for (Index q = first; q < count; q += gap) {
@@ -95,37 +94,47 @@ private:
         return ring_ + wrapped(top_ + q, slots_) * strip_reals_ + (strips_ - 1 - q) * side * step;
     }
 
-    /// Loads the columns from s of some strips of one piece, less the products of all earlier columns.
+    /// Loads the columns from s of one strip, or two that are `gap` apart, less the products of all earlier
+    /// columns.
     template <int Packs>
-    MORSE_INLINE void update(Index q, Index s, RegisterTile<T, 1, cols> (&tiles)[Packs],
+    MORSE_INLINE void update(Index q, Index gap, Index s, Pack<T> (&tiles)[Packs][cols],
                              ColumnPrefetch& prefetch) const
     {
         const Real<T>* strip[Packs];
         MORSE_UNROLL
         for (int v = 0; v < Packs; ++v) {
-            strip[v] = square(q + v * sharing_.pieces);
+            strip[v] = square(q + v * gap);
             MORSE_UNROLL
             for (int c = 0; c < cols; ++c) {
-                tiles[v].at[c][0] = get<T>(strip[v] + (s + c) * step);
+                tiles[v][c] = get<T>(strip[v] + (s + c) * step);
             }
         }
         const Real<T>* const row = square(0) + s;
         ColumnPrefetch upcoming = prefetch;
         Index k = std::max(-j_, std::max(q * side, s) - kd_);
-        // Each strip enters the band later than the one above it.
-        MORSE_UNROLL
-        for (int active = 1; active <= Packs; ++active) {
-            const Index end =
-                active < Packs ? std::min(s, (q + Index{active} * sharing_.pieces) * side - kd_) : s;
+        const auto subtract_until = [&]<int Active>(Count<Active>, Index end) MORSE_INLINE_LAMBDA {
             for (; k < end; ++k) {
                 upcoming.step();
+                Pack<T> column[Active];
                 MORSE_UNROLL
-                for (int v = 0; v < active; ++v) {
-                    const Pack<T> column[1] = {get<T>(strip[v] + k * step)};
-                    tiles[v].template add_outer_product<true, true>(column, row + k * step, 1, side);
+                for (int v = 0; v < Active; ++v) {
+                    column[v] = get<T>(strip[v] + k * step);
+                }
+                MORSE_UNROLL
+                for (int c = 0; c < cols; ++c) {
+                    const Pack<T> factor = splat_split<T>(row + k * step + c, side);
+                    MORSE_UNROLL
+                    for (int v = 0; v < Active; ++v) {
+                        tiles[v][c] = mul_sub<true>(column[v], factor, tiles[v][c]);
+                    }
                 }
             }
+        };
+        if constexpr (Packs > 1) {
+            // The second strip enters the band later.
+            subtract_until(Count<1>{}, std::min(s, (q + gap) * side - kd_));
         }
+        subtract_until(Count<Packs>{}, s);
         prefetch = upcoming;
     }
 
@@ -133,9 +142,9 @@ private:
     {
         const hn::RebindToSigned<Tag<T>> integers;
         const auto from = hn::IndicesFromVec(Tag<T>(), hn::Set(integers, static_cast<int>(lane)));
-        MORSE_UNROLL
-        for (int part = 0; part < parts<T>; ++part) {
-            part_of(x, part) = hn::TableLookupLanes(part_of(x, part), from);
+        x.re = hn::TableLookupLanes(x.re, from);
+        if constexpr (is_complex<T>) {
+            x.im = hn::TableLookupLanes(x.im, from);
         }
         return x;
     }
@@ -144,11 +153,11 @@ private:
     HWY_NOINLINE bool factor_diagonal(Index s)
     {
         Real<T>* const diagonal = square(0);
-        RegisterTile<T, 1, cols> tile[1];
+        Pack<T> tile[1][cols];
         ColumnPrefetch idle(stored_, j_, 0, 1);
-        update(0, s, tile, idle);
-        auto& x = tile[0].at;
-        Real<T> pivot = hn::GetLane(splat_lane(x[0][0], s).re);
+        update(0, 0, s, tile, idle);
+        auto& x = tile[0];
+        Real<T> pivot = hn::GetLane(splat_lane(x[0], s).re);
         MORSE_UNROLL
         for (int c = 0; c < cols; ++c) {
             if (!has_safe_reciprocal(pivot) || pivot < 0) [[unlikely]] {
@@ -156,15 +165,15 @@ private:
             }
             const Vec<T> inverse = hn::Set(Tag<T>(), 1 / pivot);
             const Real<T> root = std::sqrt(pivot);
-            const Pack<T> below = choose<T>(first_lanes<T>(s + c + 1), zero<T>(), x[c][0]);
+            const Pack<T> below = choose<T>(first_lanes<T>(s + c + 1), zero<T>(), x[c]);
             MORSE_UNROLL
             for (int l = c + 1; l < cols; ++l) {
-                const Pack<T> element = splat_lane(x[c][0], s + l);
+                const Pack<T> element = splat_lane(x[c], s + l);
                 const Pack<T> multiplier = mul_real(element, inverse);
                 if (l == c + 1) {
-                    pivot = hn::GetLane(mul_sub<true>(element, multiplier, splat_lane(x[l][0], s + l)).re);
+                    pivot = hn::GetLane(mul_sub<true>(element, multiplier, splat_lane(x[l], s + l)).re);
                 }
-                x[l][0] = mul_sub<true>(below, multiplier, x[l][0]);
+                x[l] = mul_sub<true>(below, multiplier, x[l]);
             }
             scales_[s + c] = 1 / root;
             set(diagonal + (s + c) * step, choose<T>(only_lane<T>(s + c), splat(T(root)),
@@ -174,30 +183,29 @@ private:
     }
 
     template <int Packs>
-    HWY_NOINLINE void solve(Index q, Index s, ColumnPrefetch& upcoming) const
+    HWY_NOINLINE void solve(Index q, Index gap, Index s, ColumnPrefetch& upcoming) const
     {
-        RegisterTile<T, 1, cols> tiles[Packs];
-        update(q, s, tiles, upcoming);
+        Pack<T> tiles[Packs][cols];
+        update(q, gap, s, tiles, upcoming);
         const Real<T>* const L = square(0) + s * step + s;
-        Real<T>* const strip[2] = {square(q) + s * step,
-                                   square(q + Index{Packs - 1} * sharing_.pieces) + s * step};
+        Real<T>* const strip[2] = {square(q) + s * step, square(q + Index{Packs - 1} * gap) + s * step};
         MORSE_UNROLL
         for (int c = 0; c < cols; ++c) {
             MORSE_UNROLL
             for (int v = 0; v < Packs; ++v) {
-                tiles[v].at[c][0] = mul_real(tiles[v].at[c][0], hn::Set(Tag<T>(), scales_[s + c]));
+                tiles[v][c] = mul_real(tiles[v][c], hn::Set(Tag<T>(), scales_[s + c]));
             }
             MORSE_UNROLL
             for (int l = c + 1; l < cols; ++l) {
                 const Pack<T> element = splat_split<T>(L + c * step + l, side);
                 MORSE_UNROLL
                 for (int v = 0; v < Packs; ++v) {
-                    tiles[v].at[l][0] = mul_sub<true>(tiles[v].at[c][0], element, tiles[v].at[l][0]);
+                    tiles[v][l] = mul_sub<true>(tiles[v][c], element, tiles[v][l]);
                 }
             }
             MORSE_UNROLL
             for (int v = 0; v < Packs; ++v) {
-                set(strip[v] + c * step, tiles[v].at[c][0]);
+                set(strip[v] + c * step, tiles[v][c]);
             }
         }
     }

@@ -225,9 +225,8 @@ private:
 
     /// Applies the panel to a piece's strips, which have the same places in the ring throughout, and admits
     /// their next rows.
-    HWY_NOINLINE void update(int piece) const
+    HWY_NOINLINE void update(Index piece, Index gap) const
     {
-        const Index gap = sharing_.pieces;
         const Index end = ceil_div(reach_ - j_, side);
         const Index stored = ceil_div(std::min(width + factors_.above, input_.matrix.cols - j_), side);
         const bool has_next = gap == 1 || wrapped(left_ + panel_strips, strips_) % gap == piece;

@@ -154,13 +154,16 @@ MORSE_INLINE void store_rows(const Real<T>* square, const Band<T>& A, Index i, I
 template <auto Method, class Window>
 MORSE_INLINE void share(const Sharing& sharing, const Window* window)
 {
-    if (sharing.pieces == 1) {
-        (window->*Method)(0);
+    if (sharing.most_pieces == 1) {
+        (window->*Method)(0, 1);
         return;
     }
     sharing.run(
         sharing.threads,
-        [](const void* self, int piece) { (static_cast<const Window*>(self)->*Method)(piece); }, window);
+        [](const void* self, int piece, int pieces) {
+            (static_cast<const Window*>(self)->*Method)(piece, pieces);
+        },
+        window);
 }
 
 /// Enough to cover the latency of memory when a column takes the least time.

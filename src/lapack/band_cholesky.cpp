@@ -84,7 +84,7 @@ Factored factor_definite_band(const Band<T>& A, const kernels::Sides<T>& sides)
     }
     const Index done =
         with_threads_for_window<T>(A.matrix.rows, kd * kd / 2, 110, [&](const kernels::Sharing& sharing) {
-            const Scratch<T> memory(kernels.cholesky_memory(kd, sharing.pieces));
+            const Scratch<T> memory(kernels.cholesky_memory(kd, sharing.most_pieces));
             return memory ? kernels.cholesky(trimmed, sharing, memory.data()) : 0;
         });
     return {finish_by_columns(A, done)};

@@ -4,7 +4,7 @@
 #include "blas/product.hpp"
 #include "kernels/band.hpp"
 #include "lapack/pivots.hpp"
-#include "runtime/crew.hpp"
+#include "runtime/shared_steps.hpp"
 #include "runtime/threads.hpp"
 
 namespace morse::lapack {
@@ -28,18 +28,15 @@ Index with_threads_for_window(Index n, Index products, double least_share, const
     const double time = blas::product_time<T>(static_cast<double>(products));
     const int useful = static_cast<int>(std::min(time / least_share, 64.0));
     Index result = 0;
-    runtime::Crew::run(
-        useful < 2 ? 1 : std::min(useful, runtime::threads_for(time * static_cast<double>(n) / 4)),
-        [&](const runtime::Crew& crew) {
-            const auto run = [](const void* threads, kernels::Sharing::Job job, const void* window) {
-                const auto& all = *static_cast<const runtime::Crew*>(threads);
-                all.sum(all.size(), [=](int piece) {
-                    job(window, piece);
-                    return 0;
-                });
-            };
-            result = factor(kernels::Sharing{crew.size(), run, &crew});
-        });
+    const int threads =
+        useful < 2 ? 1 : std::min(useful, runtime::threads_for(time * static_cast<double>(n) / 4));
+    runtime::Crew::run(threads, [&](const runtime::Crew& crew) {
+        runtime::SharedSteps steps(crew);
+        const auto run = [](void* self, kernels::Sharing::Job job, const void* window) {
+            static_cast<runtime::SharedSteps*>(self)->take(job, window);
+        };
+        result = factor(kernels::Sharing{crew.size(), run, &steps});
+    });
     return result;
 }
 

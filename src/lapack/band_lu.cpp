@@ -99,7 +99,7 @@ Index factor_by_panels(const Band<T>& A, Index reach, Pivot* ipiv, T* memory)
         blas::trsm(Uplo::Lower, Diag::Unit, T(1), L.top(), U.dense);
         blas::gemm(T(-1), L.rest(), U.dense, T(1), trailing);
         U.copy_to(A);
-        L.interchange(ipiv, Direction::Backward);
+        L.undo_interchanges(ipiv);
         L.copy_to(A);
     }
     return info;
@@ -131,22 +131,23 @@ Factored factor_general_band(const Band<T>& A, Pivot* ipiv, const kernels::Sides
 
     // Blocks do not repay their copies while U is narrow, and it stays so unless pivots come from far down.
     const Index longest = std::min<Index>(24, kl / 4);
-    const auto [j, reach, info] = ku < longest ? factor_by_columns(A, ipiv, {}, longest) : Progress{};
+    const Progress start = ku < longest ? factor_by_columns(A, ipiv, {}, longest) : Progress{};
+    const Index j = start.column;
     const Band<T> rest{A.matrix.block(j, j, A.matrix.rows - j, A.matrix.cols - j), kl, A.above, false};
     if (rest.matrix.empty()) {
-        return {info};
+        return {start.info};
     }
-    const Index filled = std::max<Index>(reach - j, 0);
+    const Index filled = std::max<Index>(start.reach - j, 0);
     const Index later =
         by_panels ? factor_by_panels(rest, filled, ipiv + j, memory.data())
                   : with_threads_for_window<T>(
-                        rest.matrix.cols, kl * (kl / 2 + ku), 70, [&](const kernels::Sharing& sharing) {
+                        rest.matrix.cols, kl * (kl / 2 + ku), 90, [&](const kernels::Sharing& sharing) {
                             return kernels.lu(rest, filled, ipiv + j, sharing, memory.data());
                         });
     for (Index i = j; j > 0 && i < std::min(A.matrix.rows, A.matrix.cols); ++i) {
         ipiv[i] += static_cast<Pivot>(j);
     }
-    return {info == 0 && later != 0 ? j + later : info};
+    return {start.info == 0 && later != 0 ? j + later : start.info};
 }
 
 template <class T>

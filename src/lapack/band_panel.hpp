@@ -31,12 +31,11 @@ public:
         for_each_run(A, [](T* run, const T* copy, Index count) { std::copy_n(copy, count, run); });
     }
 
-    /// Gives each column of multipliers the interchanges of the later columns, as in a dense LU, or takes
-    /// them back. `ipiv` is the whole band's.
-    void interchange(const Pivot* ipiv, Direction direction) const
+    /// Takes the interchanges of later columns back from each column of a dense LU's multipliers. `ipiv` is
+    /// the whole band's.
+    void undo_interchanges(const Pivot* ipiv) const
     {
-        for (Index step = 0; step < dense.cols; ++step) {
-            const Index c = direction == Direction::Forward ? step : dense.cols - 1 - step;
+        for (Index c = dense.cols - 1; c > 0; --c) {
             for (Index l = 0; l < c; ++l) {
                 std::swap(dense(c, l), dense(ipiv[j_ + c] - 1 - i_, l));
             }

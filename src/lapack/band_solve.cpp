@@ -1,13 +1,10 @@
-// Solves with band factors: one column after another, or many at once by panels on level 3.
-#include "blas/level1.hpp"
+// Solves with band factors: one column after another, or a pack of them at once.
 #include "blas/level2.hpp"
-#include "blas/level3.hpp"
 #include "core/scratch.hpp"
 #include "kernels/band.hpp"
 #include "kernels/table.hpp"
 #include "lapack/band.hpp"
 #include "lapack/band_factor.hpp"
-#include "lapack/band_panel.hpp"
 #include "lapack/solve_loops.hpp"
 #include "lapack/tiny.hpp"
 
@@ -16,8 +13,9 @@ namespace {
 
 template <class T>
 constexpr int widest_unrolled = is_complex<T> ? 6 : 12;
+template <class T>
+constexpr Index longest_scalar_row = is_complex<T> ? 20 : 30;
 constexpr int tallest_unrolled = 6;
-constexpr Index panel_width = 16;
 constexpr Index most_taken_along = 6;
 
 /// Solves with K diagonals under the main one, keeping the latest unknowns in registers. Any strides will do.
@@ -73,30 +71,13 @@ void eliminate_unrolled(const Matrix<const T> LU, const Pivot* ipiv, T* x)
     }
 }
 
-/// Solves with the interchanges and multipliers, which a transposed view has in its rows.
 template <class T>
-void eliminate(const ConstBand<T>& LU, const Pivot* ipiv, const Vector<T>& x)
+void eliminate_transposed(const Band<const T> LU, const Pivot* ipiv, T* x)
 {
-    if (!LU.by_rows) {
-        LU.below > tallest_unrolled ? kernels::table<T>().band->eliminate(LU, ipiv, x.data)
-                                    : tiny::with_constant<tallest_unrolled>(LU.below, [&]<int KL>() {
-                                          eliminate_unrolled<KL>(LU.matrix, ipiv, x.data);
-                                      });
-        return;
-    }
-    for (Index j = x.size - 2; j >= 0; --j) {
-        const Index count = std::min(LU.above, x.size - 1 - j);
-        // The latest stores are too recent for a vector load.
-        const Index near = count < 24 ? count : 8;
+    const Index n = LU.matrix.rows;
+    for (Index j = n - 2; j >= 0; --j) {
         T sum = x[j];
-        if (near < count) {
-            const Vector<const T> row = LU.matrix.row(j).segment(j + 1 + near, count - near);
-            const Vector<const T> known = x.segment(j + 1 + near, count - near);
-            T far;
-            LU.matrix.conj ? blas::dotc(row, known, far) : blas::dot(row, known, far);
-            sum -= far;
-        }
-        for (Index i = j + near; i > j; --i) {
+        for (Index i = std::min(j + LU.above, n - 1); i > j; --i) {
             sum -= LU.matrix.value(j, i) * x[i];
         }
         x[j] = x[ipiv[j] - 1];
@@ -104,62 +85,47 @@ void eliminate(const ConstBand<T>& LU, const Pivot* ipiv, const Vector<T>& x)
     }
 }
 
-/// Solves with a panel of a lower triangle, or with the transpose of one. B has the panel's rows.
+/// Solves with the interchanges and multipliers, which a transposed view has in its rows.
 template <class T>
-void solve_panel(const BandPanel<T>& L, bool transposed, Diag diag, const Matrix<T>& B)
+void eliminate(const ConstBand<T>& LU, const Pivot* ipiv, T* x)
 {
-    const Matrix<T> B1 = B.row_range(0, L.dense.cols);
-    const Matrix<T> B2 = B.row_range(L.dense.cols, L.rest().rows);
-    if (transposed) {
-        blas::gemm(T(-1), L.rest().transposed(), B2, T(1), B1);
-        blas::trsm(Uplo::Upper, diag, T(1), L.top().transposed(), B1);
+    if (LU.by_rows ? LU.above > longest_scalar_row<T> : LU.below > tallest_unrolled) {
+        kernels::table<T>().band->eliminate(LU, ipiv, x);
+    } else if (LU.by_rows) {
+        eliminate_transposed(LU, ipiv, x);
     } else {
-        blas::trsm(Uplo::Lower, diag, T(1), L.top(), B1);
-        blas::gemm(T(-1), L.rest(), B1, T(1), B2);
+        tiny::with_constant<tallest_unrolled>(LU.below,
+                                              [&]<int KL>() { eliminate_unrolled<KL>(LU.matrix, ipiv, x); });
     }
-}
-
-template <class T>
-void solve_by_panels(const ConstBand<T>& L, bool transposed, const Pivot* ipiv, const Matrix<T>& B, T* memory)
-{
-    const Index n = B.rows;
-    for_each_panel(n, panel_width, !transposed, [&](Index j, Index width) {
-        const BandPanel<T> panel(L, j, j, std::min(width + L.below, n - j), width, memory);
-        if (ipiv == nullptr) {
-            solve_panel(panel, transposed, Diag::NonUnit, B.row_range(j, n - j));
-            return;
-        }
-        panel.interchange(ipiv, Direction::Forward);
-        if (!transposed) {
-            laswp(B, j, {ipiv + j, width, 1}, Direction::Forward);
-        }
-        solve_panel(panel, transposed, Diag::Unit, B.row_range(j, n - j));
-        if (transposed) {
-            laswp(B, j, {ipiv + j, width, 1}, Direction::Backward);
-        }
-    });
 }
 
 /// Solves with one triangle of A. With `ipiv`, that holds LU's multipliers.
 template <class T>
 void solve_triangle(Uplo uplo, const ConstBand<T>& A, const Pivot* ipiv, const Matrix<T>& B)
 {
-    const bool transposed = uplo == Uplo::Upper;
-    const Index k = transposed ? A.above : A.below;
+    const bool is_lower = uplo == Uplo::Lower;
+    const Index k = is_lower ? A.below : A.above;
     if (ipiv != nullptr && k == 0) {
         return;
     }
-    if (B.cols >= (k > tallest_unrolled ? 3 : 6)) {
-        if (const Scratch<T> memory((panel_width + std::min(k, B.rows)) * panel_width); memory) {
-            const Band<const T> L{transposed ? A.matrix.transposed() : A.matrix, k, 0,
-                                  A.by_rows != transposed};
-            solve_by_panels(L, transposed, ipiv, B, memory.data());
+    if (k > 0 && B.cols > 1) {
+        const auto& kernels = *kernels::table<T>().band;
+        if (const Scratch<T> memory(kernels.solve_memory(std::min(k, B.rows))); memory) {
+            kernels.solve({A.matrix, is_lower ? k : 0, is_lower ? 0 : k, A.by_rows}, ipiv, B, memory.data());
             return;
         }
     }
     for (Index c = 0; c < B.cols; ++c) {
-        ipiv != nullptr ? eliminate(A, ipiv, B.col(c)) : substitute(uplo, A, B.col(c));
+        ipiv != nullptr ? eliminate(A, ipiv, &B(0, c)) : substitute(uplo, A, B.col(c));
     }
+}
+
+/// A few right-hand sides go one by one, and more in packs.
+template <class T, class Body>
+void for_each_pack(const Matrix<T>& B, Index diagonals, const Body& body)
+{
+    const Index most = B.cols > 4 ? kernels::table<T>().band->solve_width : 1;
+    for_each_column_group(B, most, diagonals, body);
 }
 
 /// Solves with the lower triangle of L, and then with the upper one of U.
@@ -167,7 +133,7 @@ template <class T>
 void solve(const ConstBand<T>& L, const Pivot* left_pivots, const ConstBand<T>& U, const Pivot* right_pivots,
            const Matrix<T>& B)
 {
-    for_each_column_group(B, 48, L.below + U.above, [&](const Matrix<T>& group) {
+    for_each_pack(B, std::max(L.below, U.above), [&](const Matrix<T>& group) {
         solve_triangle(Uplo::Lower, L, left_pivots, group);
         solve_triangle(Uplo::Upper, U, right_pivots, group);
     });
@@ -186,7 +152,8 @@ Index factor_and_solve(const ConstBand<T>& U, const Matrix<T>& B, const Factor& 
         for (Index c = 0; c < B.cols; ++c) {
             std::copy_n(solved.data() + c * B.rows, B.rows, &B(0, c));
         }
-        solve_triangle(Uplo::Upper, U, nullptr, B);
+        for_each_pack(B, U.above,
+                      [&](const Matrix<T>& group) { solve_triangle(Uplo::Upper, U, nullptr, group); });
     } else if (result.info == 0) {
         solve_all();
     }

@@ -1,4 +1,4 @@
-// What the band, tridiagonal and packed solves share.
+// What the band and tridiagonal solves share.
 #pragma once
 
 #include "core/view.hpp"
@@ -19,23 +19,12 @@ void for_each_column_group(const Matrix<T>& B, Index most, Index diagonals, cons
         return;
     }
     const Index groups = ceil_div(B.cols, most);
-    const double time =
-        static_cast<double>(B.rows * B.cols * parts<T>) * (1 + static_cast<double>(diagonals) / 16);
+    const double time = static_cast<double>(B.rows * B.cols * parts<T>) *
+                        (1 + static_cast<double>(diagonals) / 16 + (most == 1 ? 4 : 0));
     runtime::parallel_for(groups, runtime::threads_for(time), [&](Index group) {
         const auto [first, count] = runtime::share(B.cols, 1, groups, group);
         body(B.col_range(first, count));
     });
-}
-
-/// Calls body(j, width) for each panel of n columns.
-template <class Body>
-void for_each_panel(Index n, Index width, bool forward, const Body& body)
-{
-    const Index panels = ceil_div(n, width);
-    for (Index step = 0; step < panels; ++step) {
-        const Index j = (forward ? step : panels - 1 - step) * width;
-        body(j, std::min(width, n - j));
-    }
 }
 
 /// x / d, with the division off the chain that x is on wherever that is safe.

@@ -8,14 +8,14 @@
 #include "core/scratch.hpp"
 #include "core/settings.hpp"
 #include "lapack/factor.hpp"
-#include "lapack/solve_loops.hpp"
+#include "lapack/tiny.hpp"
 #include "runtime/threads.hpp"
 #include "tile/solvers.hpp"
 
 namespace morse::tile {
 namespace {
 
-constexpr Index largest_on_stack = 24;
+constexpr Index largest_on_stack = 32;
 constexpr Index solve_panel_width = 64;
 
 /// Where the stored part of column j begins.
@@ -128,6 +128,16 @@ Index factor_tiles(const UnpackedTiles<T>& A, Index nb)
     return info;
 }
 
+/// Leaves the root of a positive pivot, or else its real part.
+template <class T>
+bool factor_pivot(T& diagonal)
+{
+    const Real<T> pivot = std::real(diagonal);
+    const bool is_positive = std::isgreater(pivot, Real<T>(0));
+    diagonal = is_positive ? std::sqrt(pivot) : pivot;
+    return is_positive;
+}
+
 /// It needs no memory.
 template <class T>
 Index factor_by_columns(Uplo uplo, Index n, T* packed)
@@ -144,11 +154,9 @@ Index factor_by_columns(Uplo uplo, Index n, T* packed)
                 pivot -= std::real(x[i] * conjugate(x[i]));
             }
         }
-        if (!std::isgreater(pivot, Real<T>(0))) {
-            diagonal = pivot;
+        if (!factor_pivot(diagonal = pivot)) {
             return j + 1;
         }
-        diagonal = std::sqrt(pivot);
         column += x.size + 1;
         if (is_lower) {
             for (Index i = 0; i < x.size; ++i) {
@@ -161,21 +169,22 @@ Index factor_by_columns(Uplo uplo, Index n, T* packed)
 }
 
 /// Columns this short do not repay calls that copy them.
-template <class T>
-Index factor_on_stack(Uplo uplo, Index n, T* packed)
+template <Uplo Triangle, class T>
+[[gnu::noinline]] Index factor_on_stack(Index n, T* packed)
 {
     StackBuffer<T, largest_on_stack * largest_on_stack> memory;
-    const Matrix<T> A = column_major(memory.data(), n, n, n);
+    T* const dense = memory.data();
     const auto for_each_element = [=](const auto& visit) {
         T* element = packed;
         for (Index j = 0; j < n; ++j) {
-            for (Index i = uplo == Uplo::Lower ? j : 0; i < (uplo == Uplo::Lower ? n : j + 1); ++i) {
-                visit(*element++, A(i, j));
+            for (Index i = Triangle == Uplo::Lower ? j : 0; i < (Triangle == Uplo::Lower ? n : j + 1); ++i) {
+                visit(*element++, dense[i + j * n]);
             }
         }
     };
     for_each_element([](const T& element, T& copy) { copy = element; });
-    const Index info = lapack::potrf(uplo == Uplo::Lower ? A : A.transposed());
+    const Index info =
+        lapack::potrf(Triangle == Uplo::Lower ? Matrix<T>{dense, n, n, 1, n} : Matrix<T>{dense, n, n, n, 1});
     for_each_element([](T& element, const T& copy) { element = copy; });
     return info;
 }
@@ -187,7 +196,10 @@ void solve_by_panels(Uplo uplo, const ConstPackedTriangle<T>& A, const Matrix<T>
 {
     const Index n = A.order;
     const bool is_lower = (uplo == Uplo::Lower) != A.by_rows;
-    lapack::for_each_panel(n, solve_panel_width, uplo == Uplo::Lower, [&](Index j, Index width) {
+    const Index panels = ceil_div(n, solve_panel_width);
+    for (Index step = 0; step < panels; ++step) {
+        const Index j = (uplo == Uplo::Lower ? step : panels - 1 - step) * solve_panel_width;
+        const Index width = std::min(solve_panel_width, n - j);
         const Index first = is_lower ? j : 0;
         const Matrix<T> panel{memory, is_lower ? n - j : j + width, width, 1, n, A.conj};
         for (Index c = 0; c < width; ++c) {
@@ -205,7 +217,7 @@ void solve_by_panels(Uplo uplo, const ConstPackedTriangle<T>& A, const Matrix<T>
             blas::trsm(uplo, Diag::NonUnit, T(1), corner, X);
             blas::gemm(T(-1), rest, X, T(1), others);
         }
-    });
+    }
 }
 
 /// A small matrix is one tile. In a large one, the diagonal tiles take a seventh of the memory at most.
@@ -222,8 +234,16 @@ Index tile_size_for(Index n)
 template <class T>
 Index pptrf(Uplo uplo, Index n, T* packed)
 {
+    if (n == 1) {
+        return factor_pivot(*packed) ? 0 : 1;
+    }
+    if (n == 2) {
+        // Both triangles hold the corner, the element beside it and the other corner, in that order.
+        return lapack::tiny::potrf<2>(Matrix<T>{packed, 2, 2, 1, 1});
+    }
     if (n <= largest_on_stack && (settings().tile_size == 0 || n <= settings().tile_size)) {
-        return factor_on_stack(uplo, n, packed);
+        return uplo == Uplo::Lower ? factor_on_stack<Uplo::Lower>(n, packed)
+                                   : factor_on_stack<Uplo::Upper>(n, packed);
     }
     const Index nb = tile_size_for(n);
     const Scratch<T> memory(n * nb);

@@ -1,4 +1,4 @@
-// Band factorizations, and the solve with LU's multipliers.
+// Band factorizations, and solves with their factors.
 #include <bit>
 #include <utility>
 
@@ -8,6 +8,7 @@
 #include "kernels/band_cholesky.hpp"
 #include "kernels/band_lu.hpp"
 #include "kernels/band_ring.hpp"
+#include "kernels/band_solve.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
@@ -48,7 +49,7 @@ Index any_ring_lu(const Band<T>& A, std::int32_t* ipiv, const Sides<T>& sides, T
 
 /// The packs of x start at fixed rows and interchanges are blends, so each load matches one earlier store.
 template <class T>
-void eliminate(const Band<const T>& LU, const std::int32_t* ipiv, T* x)
+void eliminate_forward(const Band<const T>& LU, const std::int32_t* ipiv, T* x)
 {
     constexpr Index side = lanes<T>;
     const Index n = LU.matrix.rows;
@@ -86,6 +87,44 @@ void eliminate(const Band<const T>& LU, const std::int32_t* ipiv, T* x)
     }
 }
 
+/// As eliminate_forward, for the transposed view.
+template <class T>
+void eliminate_backward(const Band<const T>& LU, const std::int32_t* ipiv, T* x)
+{
+    constexpr Index side = lanes<T>;
+    const Index n = LU.matrix.rows;
+    const Band<const T> L{LU.matrix.transposed(), LU.above, 0, false};
+    const auto replace = [=](Index i, Pack<T> value) MORSE_INLINE_LAMBDA {
+        T* const pack = x + (i & -side);
+        const auto lane = hn::Eq(lane_numbers<T>(), splat_index<T>(i & (side - 1)));
+        (i | (side - 1)) < n ? store(choose<T>(lane, value, load(pack)), pack) : store_first(value, x + i);
+    };
+    for (Index j = n - 2; j >= 0; --j) {
+        const T* const column = L.matrix.data + j * L.matrix.col_stride;
+        const Index end = std::min(n, j + L.below + 1);
+        prefetch_column(L, j - 8);
+        Pack<T> sums[2] = {zero<T>(), zero<T>()};
+        for (Index i = (end - 1) & -side; i + side > j + 1; i -= side) {
+            const bool is_inside = i > j && i + side <= end;
+            const Pack<T> l = is_inside ? load(column + i) : load(column + i, Part<T>(j + 1 - i, end - i));
+            const Pack<T> known = i + side <= n ? load(x + i) : load(x + i, Part<T>(n - i));
+            const Pack<T> sum = L.matrix.conj ? mul_add<true>(known, l, sums[0]) : mul_add(known, l, sums[0]);
+            sums[0] = sums[1];
+            sums[1] = sum;
+        }
+        const Index p = ipiv[j] - 1;
+        const Pack<T> result = splat(x[j] - sum_of_lanes(add(sums[0], sums[1])));
+        replace(j, splat(x[p]));
+        replace(p, result);
+    }
+}
+
+template <class T>
+void eliminate(const Band<const T>& LU, const std::int32_t* ipiv, T* x)
+{
+    LU.by_rows ? eliminate_backward(LU, ipiv, x) : eliminate_forward(LU, ipiv, x);
+}
+
 } // namespace
 } // namespace morse::kernels::MORSE_TARGET
 HWY_AFTER_NAMESPACE();
@@ -103,6 +142,9 @@ void fill(const BandKernels<T>*& kernels)
                                          CholeskyWindow<T>::factor,
                                          LuWindow<T>::memory,
                                          LuWindow<T>::factor,
+                                         lanes<T>,
+                                         SolveWindow<T>::memory,
+                                         SolveWindow<T>::solve,
                                          eliminate<T>};
     kernels = &ours;
 }
