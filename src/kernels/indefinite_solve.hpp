@@ -65,7 +65,7 @@ public:
         }
     }
 
-    template <bool Conjugate, int Order>
+    template <int Order>
     MORSE_INLINE void substitute(const PivotBlock& at) const
     {
         constexpr int chains = 4 / Order;
@@ -76,7 +76,7 @@ public:
         {
             MORSE_UNROLL
             for (int k = 0; k < Order; ++k) {
-                sums.at[k][chain] = mul_add<Conjugate>(get(i), splat(A_(i, columns[k])), sums.at[k][chain]);
+                sums.at[k][chain] = mul_add(get(i), splat(A_(i, columns[k])), sums.at[k][chain]);
             }
         };
         Index i = at.beyond.first;
@@ -99,6 +99,13 @@ public:
             set(columns[k], sub(get(columns[k]), sum));
         }
         swap(at);
+    }
+
+    MORSE_INLINE void conjugate() const
+    {
+        for (Index i = 0; i < A_.rows; ++i) {
+            set(i, conjugated(get(i)));
+        }
     }
 
 private:
@@ -150,7 +157,7 @@ public:
         F_.divide(at, B_);
     }
 
-    template <bool Conjugate, int Order>
+    template <int Order>
     MORSE_INLINE void substitute(const PivotBlock& at) const
     {
         for (Index j = 0; j < B_.cols; ++j) {
@@ -158,11 +165,11 @@ public:
             T x = 0;
             T y = 0;
             if (has_vectors(at)) {
-                sum_runs<Conjugate, Order>(at, b.data, x, y);
+                sum_runs<Order>(at, b.data, x, y);
             } else {
                 for (Index i = at.beyond.first; i < at.beyond.end; ++i) {
-                    x += conjugate_if(Conjugate, A_(i, at.first)) * b[i];
-                    y += conjugate_if(Conjugate, A_(i, at.last)) * b[i];
+                    x += A_(i, at.first) * b[i];
+                    y += A_(i, at.last) * b[i];
                 }
             }
             b[at.first] -= x;
@@ -170,6 +177,15 @@ public:
                 b[at.last] -= y;
             }
             std::swap(b[at.last], b[at.target]);
+        }
+    }
+
+    MORSE_INLINE void conjugate() const
+    {
+        for (Index j = 0; j < B_.cols; ++j) {
+            for (Index i = 0; i < B_.rows; ++i) {
+                B_(i, j) = morse::conjugate(B_(i, j));
+            }
         }
     }
 
@@ -181,7 +197,7 @@ private:
     }
 
     template <bool IsPair>
-    MORSE_INLINE void subtract_runs(const PivotBlock& at, T x, T y, T* b) const
+    void subtract_runs(const PivotBlock& at, T x, T y, T* b) const
     {
         const T* first = &A_(at.beyond.first, at.first);
         const T* last = &A_(at.beyond.first, at.last);
@@ -196,8 +212,8 @@ private:
 
     /// The products of the block's columns with b. The four real products of complex numbers are summed
     /// apart.
-    template <bool Conjugate, int Order>
-    MORSE_INLINE void sum_runs(const PivotBlock& at, const T* b, T& x, T& y) const
+    template <int Order>
+    void sum_runs(const PivotBlock& at, const T* b, T& x, T& y) const
     {
         const T* columns[2] = {&A_(0, at.first), &A_(0, at.last)};
         const Run<T> none = Run<T>::filled(0);
@@ -226,8 +242,7 @@ private:
             T sum = value_of(halved<1>(straight[k], Plus{}));
             if constexpr (is_complex<T>) {
                 const T cross = value_of(halved<1>(crossed[k], Plus{}));
-                sum = Conjugate ? T(sum.real() + sum.imag(), cross.real() - cross.imag())
-                                : T(sum.real() - sum.imag(), cross.real() + cross.imag());
+                sum = {sum.real() - sum.imag(), cross.real() + cross.imag()};
             }
             (k == 0 ? x : y) = sum;
         }
@@ -246,14 +261,18 @@ MORSE_INLINE void sweep(const IndefiniteFactors<T>& factors, const Solve& B)
         step += at.order();
         at.is_pair() ? B.template eliminate<true>(at) : B.template eliminate<false>(at);
     }
+    // The conjugate of the solution comes from the transpose of L, which spares a second set of loops.
+    const bool conjugates = is_complex<T> && factors.is_hermitian;
+    if (conjugates) {
+        B.conjugate();
+    }
     for (Index end = factors.A.rows; end > 0;) {
         const PivotBlock at = factors.block_before(end);
         end -= at.order();
-        if (is_complex<T> && factors.is_hermitian) {
-            at.is_pair() ? B.template substitute<true, 2>(at) : B.template substitute<true, 1>(at);
-        } else {
-            at.is_pair() ? B.template substitute<false, 2>(at) : B.template substitute<false, 1>(at);
-        }
+        at.is_pair() ? B.template substitute<2>(at) : B.template substitute<1>(at);
+    }
+    if (conjugates) {
+        B.conjugate();
     }
 }
 

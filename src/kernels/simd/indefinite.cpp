@@ -43,7 +43,7 @@ public:
 
     /// The rows from `first`, where a pack starts.
     template <int Packs>
-    MORSE_INLINE void form(Index first)
+    void form(Index first)
     {
         constexpr Index height = Packs * lanes<T>;
         const Span gathered = mirrored_.within({first, first + height});
@@ -196,7 +196,7 @@ MORSE_INLINE void write(Pack<T> x, const Line<T>& column, Index i, Span rows)
 }
 
 template <int Order, class T>
-MORSE_INLINE void divide_by_block(const IndefinitePanel<T>& panel, const Elimination<T>& step, Span rows)
+void divide_by_block(const IndefinitePanel<T>& panel, const Elimination<T>& step, Span rows)
 {
     const InversePack<T> inverse(step.inverse);
     const Line<T> first = panel.A.part(rows.first, step.columns[0]);
