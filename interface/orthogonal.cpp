@@ -15,8 +15,8 @@ enum class Stored : unsigned char { Columns, Rows };
 template <class T>
 Matrix<T> by_reflections(const Call& call, Stored stored, T* a, Index m, Index n, Index lda)
 {
-    const Matrix<T> A = call.matrix(a, m, n, lda);
-    return stored == Stored::Columns ? A : A.transposed();
+    const bool by_rows = stored == Stored::Rows;
+    return call.matrix(a, by_rows ? n : m, by_rows ? m : n, lda, {by_rows, false});
 }
 
 /// A real matrix has no adjoint here, and a complex one no transpose.

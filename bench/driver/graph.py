@@ -44,7 +44,9 @@ def critical_path(tasks: list[Any]) -> Chain:
     written: dict[int, Chain] = defaultdict(Chain)
     used: dict[int, Chain] = defaultdict(Chain)
     for task in tasks:
-        uses = [(first + i, mode == "w") for mode, first, count in task["args"]["tiles"] for i in range(count)]
+        uses = [
+            (first + i, mode == "w") for mode, first, count in task["args"]["tiles"] for i in range(count)
+        ]
         before = longest(*((used if writes else written)[tile] for tile, writes in uses))
         chain = Chain(before.seconds + task["tdur"] / 1e6, task["name"], before)
         for tile, writes in uses:

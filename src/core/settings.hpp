@@ -13,16 +13,16 @@ const char* isa_name(Isa isa);
 inline constexpr Index largest_tile_size = 768;
 
 struct Settings {
-    Isa isa;            ///< The best that the processor runs, or MORSE_ISA if that is lower.
-    int forced_threads; ///< MORSE_NUM_THREADS, which may exceed the cores; 0 when unset.
-    int blas_threads;   ///< OPENBLAS_NUM_THREADS, or else MKL_NUM_THREADS; 0 when unset.
-    int omp_threads;    ///< OMP_NUM_THREADS; 0 when unset.
-    int ranks_on_node;  ///< Processes that an MPI launcher started on this machine; 1 without one.
-    Index omp_stack;    ///< OMP_STACKSIZE in bytes; 0 when unset.
-    Index tile_size;    ///< MORSE_TILE_SIZE; 0 when unset.
-    bool verbose;       ///< MORSE_VERBOSE.
+    Isa isa;                ///< The best that the processor runs, or MORSE_ISA if that is lower.
+    int forced_threads;     ///< MORSE_NUM_THREADS, which may exceed the cores; 0 when unset.
+    int blas_threads;       ///< OPENBLAS_NUM_THREADS, or else MKL_NUM_THREADS; 0 when unset.
+    int omp_threads;        ///< OMP_NUM_THREADS; 0 when unset.
+    int ranks_on_node;      ///< Processes that an MPI launcher started on this machine; 1 without one.
+    Index omp_stack;        ///< OMP_STACKSIZE in bytes; 0 when unset.
+    Index tile_size;        ///< MORSE_TILE_SIZE; 0 when unset.
+    bool verbose;           ///< MORSE_VERBOSE.
     const char* trace_file; ///< MORSE_TRACE; null when unset.
-    Index l2_cache;     ///< Bytes.
+    Index l2_cache;         ///< Bytes.
 };
 
 const Settings& settings();

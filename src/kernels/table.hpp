@@ -15,8 +15,6 @@ namespace morse::kernels {
 template <class T>
 struct QrKernels;
 template <class T>
-struct PivotedQrKernels;
-template <class T>
 struct IndefiniteKernels;
 template <class T>
 struct BandKernels;
@@ -38,7 +36,6 @@ struct Table {
     NormKernels<T> norms;
     TransformKernels<T> transforms;
     const QrKernels<T>* qr;
-    const PivotedQrKernels<T>* pivoted_qr;
     const IndefiniteKernels<T>* indefinite;
     const BandKernels<T>* band;
 };

@@ -74,7 +74,7 @@ Index getrf(const Matrix<T>& A, Pivot* ipiv)
     const Index n = A.cols;
     const auto in_registers = [&]<int N>() { return tiny::getrf<N>(A.data, A.col_stride, ipiv); };
     if (A.empty() ||
-        (m == n && n <= tiny::largest_lu && tiny::with_constant<tiny::largest_lu>(n, in_registers))) {
+        (m == n && n <= tiny::largest_lu<T> && tiny::with_constant<tiny::largest_lu<T>>(n, in_registers))) {
         return 0;
     }
     const auto& leaves = kernels::table<T>().factor;

@@ -5,6 +5,7 @@
 #include "blas/matrix_copy.hpp"
 #include "core/scratch.hpp"
 #include "kernels/table.hpp"
+#include "lapack/tiny.hpp"
 #include "runtime/threads.hpp"
 
 namespace morse::lapack {
@@ -112,6 +113,19 @@ Index panel_width(Index n)
     return n <= 400 ? n : std::min<Index>(n / 240 * 24 + 24, 384);
 }
 
+template <class T>
+__attribute__((noinline)) void getri_by_panels(const Matrix<T>& A, const Pivot* ipiv, const Vector<T>& work)
+{
+    invert(Uplo::Upper, Diag::NonUnit, A);
+    const Index width = panel_width(A.rows);
+    if (const Scratch<T> memory(A.rows * width); memory) {
+        solve_by_panels(A, memory.data(), width);
+    } else {
+        solve_by_panels(A, work.data, std::min(width, work.size / A.rows));
+    }
+    swap_columns_back(A, ipiv);
+}
+
 } // namespace
 
 template <class T>
@@ -134,21 +148,17 @@ template <class T>
 Index getri(const Matrix<T>& A, const Pivot* ipiv, const Vector<T>& work)
 {
     const Index n = A.rows;
-    if (const Index info = first_zero_on_diagonal(A); info != 0) {
+    if (const Index info = first_zero_on_diagonal(A); info != 0 || n == 0) {
         return info;
     }
-    if (n <= kernels::inverse_leaf_order) {
+    if (n <= tiny::largest_inverse<T>) {
+        tiny::with_constant<tiny::largest_inverse<T>>(
+            n, [&]<int N>() { tiny::getri<N>(A.data, A.row_stride, A.col_stride, ipiv); });
+    } else if (n <= kernels::inverse_leaf_order) {
         kernels::table<T>().inverse.getri(A, ipiv);
-        return 0;
-    }
-    invert(Uplo::Upper, Diag::NonUnit, A);
-    const Index width = panel_width(n);
-    if (const Scratch<T> memory(n * width); memory) {
-        solve_by_panels(A, memory.data(), width);
     } else {
-        solve_by_panels(A, work.data, std::min(width, work.size / n));
+        getri_by_panels(A, ipiv, work);
     }
-    swap_columns_back(A, ipiv);
     return 0;
 }
 

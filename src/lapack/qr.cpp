@@ -81,59 +81,6 @@ void reflect(T tau, const Matrix<const T>& V, const Matrix<T>& C)
     }
 }
 
-/// larfg on a short column, whose first element is alpha.
-template <class T>
-MORSE_INLINE T make_short_reflection(const Vector<T>& x)
-{
-    Real<T> largest = 0;
-    for (Index i = 1; i < x.size; ++i) {
-        largest = std::max(largest, abs1(x[i]));
-    }
-    if (x.size == 1) {
-        if (std::imag(x[0]) == 0) {
-            return 0;
-        }
-        largest = abs1(x[0]);
-    }
-    if (!(largest > 1 / kernels::moderate<T> && largest + abs1(x[0]) < kernels::moderate<T>)) {
-        return larfg(x[0], x.segment(1, x.size - 1));
-    }
-    double squares = 0;
-    for (Index i = 1; i < x.size; ++i) {
-        const ComplexDouble wide = x[i];
-        squares +=
-            is_complex<T> ? wide.real() * wide.real() + wide.imag() * wide.imag() : wide.real() * wide.real();
-    }
-    const auto H = kernels::reflection_for(x[0], squares);
-    x[0] = H.beta;
-    for (Index i = 1; i < x.size; ++i) {
-        x[i] *= H.scale;
-    }
-    return H.tau;
-}
-
-/// So few rows are done before vectors would be loaded.
-template <class T>
-void factor_by_scalars(const Matrix<T>& A, T* tau)
-{
-    for (Index j = 0; j < std::min(A.rows, A.cols); ++j) {
-        const Vector<T> v = A.col(j).segment(j, A.rows - j);
-        tau[j] = make_short_reflection(v);
-        for (Index l = j + 1; l < A.cols && tau[j] != T(0); ++l) {
-            const Vector<T> c = A.col(l).segment(j, v.size);
-            T along = c[0];
-            for (Index i = 1; i < v.size; ++i) {
-                along += conjugate(v[i]) * c[i];
-            }
-            along *= conjugate(tau[j]);
-            c[0] -= along;
-            for (Index i = 1; i < v.size; ++i) {
-                c[i] -= v[i] * along;
-            }
-        }
-    }
-}
-
 template <class T>
 __attribute__((noinline)) void factor_by_leaf(const Matrix<T>& A, T* tau)
 {
@@ -282,8 +229,8 @@ bool factor_if_unblocked(const Matrix<T>& A, T* tau)
                             A.col_range(A.rows, A.cols - A.rows));
         return true;
     }
-    if (A.rows <= 5) {
-        factor_by_scalars(A, tau);
+    if (A.rows <= 5 || is_tiny(A)) {
+        factor_tiny(A, tau);
         return true;
     }
     if (A.cols == 1 || (A.cols <= (A.row_stride == 1 ? 4 : 2) && A.rows > 32)) {

@@ -48,6 +48,19 @@ void reflect_by_first_column(T tau, const Matrix<T>& A);
 template <class T>
 void factor_one_by_one(const Matrix<T>& A, T* tau);
 
+inline constexpr int largest_tiny_qr = 8;
+
+/// A few more columns must not change the bits of the first ones: ggev passes more when it wants vectors.
+template <class T>
+bool is_tiny(const Matrix<T>& A)
+{
+    return A.rows <= largest_tiny_qr && A.cols <= 64;
+}
+
+/// QR in scalar registers, of at most largest_tiny_qr rows.
+template <class T>
+void factor_tiny(const Matrix<T>& A, T* tau);
+
 /// QR of a matrix that is too small or narrow for blocks. Returns false, and does nothing, for any other.
 template <class T>
 bool factor_if_unblocked(const Matrix<T>& A, T* tau);

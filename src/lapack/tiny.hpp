@@ -1,6 +1,7 @@
 // Orders so small that scalar registers beat vectors. Each loop has constant bounds, and unrolls.
 #pragma once
 
+#include <numeric>
 #include <utility>
 
 #include "lapack/pivots.hpp"
@@ -9,8 +10,12 @@ namespace morse::lapack::tiny {
 
 template <class T>
 inline constexpr int largest_cholesky = is_complex<T> ? 5 : 8;
-inline constexpr int largest_lu = 4;
-inline constexpr int largest_solve = 6;
+template <class T>
+inline constexpr int largest_lu = is_complex<T> ? 5 : 7;
+template <class T>
+inline constexpr int largest_inverse = is_complex<T> ? 4 : 5;
+template <class T>
+inline constexpr int largest_solve = is_complex<T> ? 6 : 8;
 
 /// Returns body.operator()<n>(), for n from 1 to Largest.
 template <int Largest, int N = 1, class Body>
@@ -22,6 +27,18 @@ MORSE_INLINE auto with_constant(Index n, const Body& body)
         }
     }
     return body.template operator()<N>();
+}
+
+template <int N, class Visit>
+MORSE_INLINE void for_each_element(const Visit& visit)
+{
+    MORSE_UNROLL
+    for (int j = 0; j < N; ++j) {
+        MORSE_UNROLL
+        for (int i = 0; i < N; ++i) {
+            visit(i, j);
+        }
+    }
 }
 
 /// As lapack::potrf, left-looking.
@@ -86,10 +103,7 @@ template <int N, class T>
 __attribute__((noinline)) bool getrf(T* A, Index lda, Pivot* ipiv)
 {
     T a[N][N];
-    MORSE_UNROLL
-    for (int e = 0; e < N * N; ++e) {
-        a[e % N][e / N] = A[e % N + e / N * lda];
-    }
+    for_each_element<N>([&](int i, int j) { a[i][j] = A[i + j * lda]; });
     MORSE_UNROLL
     for (int j = 0; j < N; ++j) {
         ipiv[j] = take_pivot(a, j) + 1;
@@ -106,11 +120,47 @@ __attribute__((noinline)) bool getrf(T* A, Index lda, Pivot* ipiv)
             }
         }
     }
-    MORSE_UNROLL
-    for (int e = 0; e < N * N; ++e) {
-        A[e % N + e / N * lda] = a[e % N][e / N];
-    }
+    for_each_element<N>([&](int i, int j) { A[i + j * lda] = a[i][j]; });
     return true;
+}
+
+/// Solves Y U = I and X L = Y, and undoes the interchanges on X's columns. U has no zero on its diagonal.
+template <int N, class T>
+__attribute__((noinline)) void getri(T* A, Index row_stride, Index col_stride, const Pivot* ipiv)
+{
+    const auto at = [&](Index i, Index j) -> T& { return A[i * row_stride + j * col_stride]; };
+    T x[N][N];
+    MORSE_UNROLL
+    for (int j = 0; j < N; ++j) {
+        x[j][j] = reciprocal(at(j, j));
+        MORSE_UNROLL
+        for (int i = 0; i < j; ++i) {
+            T sum = x[i][i] * at(i, j);
+            MORSE_UNROLL
+            for (int p = i + 1; p < j; ++p) {
+                sum += x[i][p] * at(p, j);
+            }
+            x[i][j] = -sum * x[j][j];
+            x[j][i] = 0;
+        }
+    }
+    MORSE_UNROLL
+    for (int j = N - 2; j >= 0; --j) {
+        MORSE_UNROLL
+        for (int p = N - 1; p > j; --p) {
+            MORSE_UNROLL
+            for (int i = 0; i < N; ++i) {
+                x[i][j] -= x[i][p] * at(p, j);
+            }
+        }
+    }
+    int destination[N];
+    std::iota(destination, destination + N, 0);
+    MORSE_UNROLL
+    for (int j = 0; j + 1 < N; ++j) {
+        std::swap(destination[j], destination[ipiv[j] - 1]);
+    }
+    for_each_element<N>([&](int i, int j) { at(i, destination[j]) = x[i][j]; });
 }
 
 /// Solves L U x = b, where x holds b.

@@ -39,15 +39,18 @@ void record(const Task& task, double start, double duration, double busy)
     // The host's locale may have a decimal comma, so times are printed as whole numbers with an exponent.
     const auto nanoseconds = [](double time) { return static_cast<long long>(time * 1e3); };
     char text[768];
-    int length = std::snprintf(text, sizeof text,
-                               R"({"name":"%.64s","ph":"X","pid":%d,"tid":%d,"ts":%llde-3,"dur":%llde-3,"tdur":%llde-3,)"
-                               R"("args":{"number":%td,"tiles":[)",
-                               task.kernel->name, getpid(), gettid(), nanoseconds(start), nanoseconds(duration), nanoseconds(busy), task.number);
+    int length = std::snprintf(
+        text, sizeof text,
+        R"({"name":"%.64s","ph":"X","pid":%d,"tid":%d,"ts":%llde-3,"dur":%llde-3,"tdur":%llde-3,)"
+        R"("args":{"number":%td,"tiles":[)",
+        task.kernel->name, getpid(), gettid(), nanoseconds(start), nanoseconds(duration), nanoseconds(busy),
+        task.number);
     for (std::size_t i = 0; i < task.operand_count; ++i) {
         const Operand& operand = task.operands[i];
         length += std::snprintf(text + length, sizeof text - length, R"(%s["%c",%zu,%d])", i > 0 ? "," : "",
                                 operand.access == Access::Read ? 'r' : 'w',
-                                reinterpret_cast<std::uintptr_t>(operand.handles) / sizeof(Handle), operand.handle_count);
+                                reinterpret_cast<std::uintptr_t>(operand.handles) / sizeof(Handle),
+                                operand.handle_count);
     }
     length += std::snprintf(text + length, sizeof text - length, "]}},\n");
 

@@ -55,10 +55,8 @@ bool geqrf_by_tiles(const char* routine, const Matrix<T>& A, T* tau, Index nb)
     return job.run(submit, taus, work.blocks, work.head, work.packed, work.stacks, work.sums).has_value();
 }
 
-} // namespace
-
 template <class T>
-void geqrf(const char* routine, const Matrix<T>& A, T* tau)
+__attribute__((noinline)) void geqrf_by_size(const char* routine, const Matrix<T>& A, T* tau)
 {
     const Index order = std::min(A.rows, A.cols);
     const Index forced = settings().tile_size;
@@ -77,6 +75,19 @@ void geqrf(const char* routine, const Matrix<T>& A, T* tau)
     if (!lapack::factor_if_unblocked(A, tau) && !geqrf_by_blocks(A, tau, std::min(order, nb))) {
         lapack::factor_one_by_one(A, tau);
     }
+}
+
+} // namespace
+
+template <class T>
+void geqrf(const char* routine, const Matrix<T>& A, T* tau)
+{
+    if (!lapack::is_tiny(A) || settings().tile_size != 0) {
+        geqrf_by_size(routine, A, tau);
+        return;
+    }
+    log_recursive(routine, A);
+    lapack::factor_tiny(A, tau);
 }
 
 MORSE_FOR_ALL_SCALARS(geqrf);

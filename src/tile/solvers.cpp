@@ -83,8 +83,8 @@ template <class T>
 void solve_by_factors(const ConstMatrix<T>& L, Diag diag, const ConstMatrix<T>& U, const Matrix<T>& B)
 {
     namespace tiny = lapack::tiny;
-    if (B.cols == 1 && B.rows > 0 && B.rows <= tiny::largest_solve) {
-        tiny::with_constant<tiny::largest_solve>(
+    if (B.cols == 1 && B.rows > 0 && B.rows <= tiny::largest_solve<T>) {
+        tiny::with_constant<tiny::largest_solve<T>>(
             B.rows, [&]<int N>() { tiny::solve<N>(L, diag, U, B.data, B.row_stride); });
         return;
     }

@@ -177,29 +177,51 @@ void for_each_layout(const Body& body)
     });
 }
 
+/// `form` is G for a general matrix, or a triangle's letter: in lower case if its diagonal is implied.
+void check_nancheck(Trial& trial, char form, int n)
+{
+    const bool is_unit = form == 'l' || form == 'u';
+    const Band band = form == 'G' ? Band{} : triangle(static_cast<char>(toupper(form)));
+    const auto finds = [&](const Dense& A) {
+        const Operand a =
+            trial.place(A, Role::Input, {.diagonal = is_unit ? Diagonal::None : Diagonal::Whole});
+        return form == 'G' ? trial.call_lapack("?ge_nancheck", n, A.columns(), a, a.stride())
+                           : trial.call_lapack("?tr_nancheck", form, is_unit ? 'U' : 'N', n, a, a.stride());
+    };
+    Dense A(n, form == 'G' ? n + 2 : n, band, -infinity);
+    EXPECT_EQ(finds(A), 0);
+    const int j = trial.random().between(0, A.columns() - 1);
+    const int i = trial.random().among({A.first_row(j), A.end_row(j) - 1});
+    A(i, j) = trial.precision().is_complex() ? Value(1, not_a_number) : -not_a_number;
+    EXPECT_EQ(finds(A), is_unit && i == j ? 0 : 1) << form << n;
+}
+
 TEST(Lapacke, FindsANaNWhereverItIsStoredAndNowhereElse)
 {
     for_each_layout([](Trial& trial, int /*layout*/) {
         for (const int n : {1, 2, 5, 9, 33, 140}) {
             for (const char form : {'G', 'L', 'U', 'l', 'u'}) {
-                const bool is_unit = form == 'l' || form == 'u';
-                const Band band = form == 'G' ? Band{} : triangle(static_cast<char>(toupper(form)));
-                const auto finds = [&](const Dense& A) {
-                    const Operand a =
-                        trial.place(A, Role::Input, {.diagonal = is_unit ? Diagonal::None : Diagonal::Whole});
-                    return form == 'G' ? trial.call_lapack("?ge_nancheck", n, A.columns(), a, a.stride())
-                                       : trial.call_lapack("?tr_nancheck", form, is_unit ? 'U' : 'N', n, a,
-                                                           a.stride());
-                };
-                Dense A(n, form == 'G' ? n + 2 : n, band, -infinity);
-                EXPECT_EQ(finds(A), 0);
-                const int j = trial.random().between(0, A.columns() - 1);
-                const int i = trial.random().among({A.first_row(j), A.end_row(j) - 1});
-                A(i, j) = trial.precision().is_complex() ? Value(1, not_a_number) : -not_a_number;
-                EXPECT_EQ(finds(A), is_unit && i == j ? 0 : 1) << form << n;
+                check_nancheck(trial, form, n);
             }
         }
     });
+}
+
+void check_transposition(Trial& trial, int layout, char form, int n)
+{
+    const bool is_unit = form != 'G' && trial.random().one_in(2);
+    const Storage storage{.diagonal = is_unit ? Diagonal::None : Diagonal::Whole};
+    const Dense A = form == 'G' ? trial.matrix(n, n + 2) : trial.matrix(n, n, triangle(form));
+    const Operand in = trial.place(A, Role::Input, storage);
+    const Operand out(trial.precision(), A, Role::Output, storage,
+                      {.row_major = layout == 102, .padding = 1});
+    if (form == 'G') {
+        trial.call_lapack("?ge_trans", n, n + 2, in, in.stride(), out, out.stride());
+    } else {
+        trial.call_lapack("?tr_trans", form, is_unit ? 'U' : 'N', n, in, in.stride(), out, out.stride());
+    }
+    const Dense B = trial.result(out);
+    trial.compare(is_unit ? with_unit_diagonal(B) : B, is_unit ? with_unit_diagonal(A) : A);
 }
 
 TEST(Lapacke, TransposesWhatIsStoredAndNothingElse)
@@ -207,20 +229,7 @@ TEST(Lapacke, TransposesWhatIsStoredAndNothingElse)
     for_each_layout([](Trial& trial, int layout) {
         for (const int n : {0, 1, 3, 7, 17, 33, 100}) {
             for (const char form : {'G', 'L', 'U'}) {
-                const bool is_unit = form != 'G' && trial.random().one_in(2);
-                const Storage storage{.diagonal = is_unit ? Diagonal::None : Diagonal::Whole};
-                const Dense A = form == 'G' ? trial.matrix(n, n + 2) : trial.matrix(n, n, triangle(form));
-                const Operand in = trial.place(A, Role::Input, storage);
-                const Operand out(trial.precision(), A, Role::Output, storage,
-                                  {.row_major = layout == 102, .padding = 1});
-                if (form == 'G') {
-                    trial.call_lapack("?ge_trans", n, n + 2, in, in.stride(), out, out.stride());
-                } else {
-                    trial.call_lapack("?tr_trans", form, is_unit ? 'U' : 'N', n, in, in.stride(), out,
-                                      out.stride());
-                }
-                const Dense B = trial.result(out);
-                trial.compare(is_unit ? with_unit_diagonal(B) : B, is_unit ? with_unit_diagonal(A) : A);
+                check_transposition(trial, layout, form, n);
             }
         }
     });

@@ -36,8 +36,6 @@ void fill(TransformKernels<T>& kernels);
 template <class T>
 void fill(const QrKernels<T>*& kernels);
 template <class T>
-void fill(const PivotedQrKernels<T>*& kernels);
-template <class T>
 void fill(const IndefiniteKernels<T>*& kernels);
 template <class T>
 void fill(const BandKernels<T>*& kernels);
