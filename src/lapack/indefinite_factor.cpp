@@ -352,7 +352,7 @@ Index sytrf(Symmetry symmetry, Uplo uplo, const Matrix<T>& A, Pivot* ipiv)
 {
     const bool is_hermitian = is_complex<T> && symmetry == Symmetry::Hermitian;
     const Index largest_unblocked =
-        settings().tile_size != 0 ? std::min<Index>(settings().tile_size, 8) : (is_complex<T> ? 20 : 24);
+        settings().tile_size != 0 ? std::min<Index>(settings().tile_size, 8) : (is_complex<T> ? 20 : 28);
     Index info = 0;
     const Span left =
         A.rows > largest_unblocked ? factor_blocked(is_hermitian, uplo, A, ipiv, info) : Span{0, A.rows};

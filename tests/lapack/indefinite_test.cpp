@@ -161,7 +161,7 @@ TEST(Indefinite, PivotsAreTheReferencesAndTiesGoToTheFirst)
 TEST(Indefinite, TheFirstZeroPivotIsReportedAndTheFactorizationFinishes)
 {
     for_each_form([](Trial& trial, const Form& form) {
-        for (const int n : {1, 2, 8, 26, 40, 150}) {
+        for (const int n : {1, 2, 8, 29, 40, 150}) {
             const int p = trial.random().between(0, n - 1);
             const int q = trial.random().between(0, n - 1);
             Dense A = trial.matrix(n, n, {}, Data::Fractions);
