@@ -1,6 +1,8 @@
 // The Cholesky factorization of a band whose part in progress fits the cache.
 #pragma once
 
+#include <utility>
+
 #include "kernels/band_square.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -24,6 +26,7 @@ public:
 private:
     static constexpr Index side = lanes<T>;
     static constexpr int cols = tile_cols<T>;
+    static constexpr int most_strips = cols * parts<T> > 2 ? 2 : 4; ///< In a register tile.
     static constexpr Index step = pack_reals<T>;
 
     static Index strips_for(Index kd) { return ceil_div(kd, side) + 1; }
@@ -78,13 +81,22 @@ private:
         for (Index q = first; q < count; q += gap) {
             admit(q);
         }
-        for (Index q = first; q < count; q += 2 * gap) {
-            for (Index s = 0; s < side; s += cols) {
-                q + gap < count ? solve<2>(q, gap, s, upcoming) : solve<1>(q, gap, s, upcoming);
-            }
-        }
+        solve_from<most_strips>(first, gap, count, upcoming);
         for (Index q = first; q < count; q += gap) {
             release(q);
+        }
+    }
+
+    template <int Packs>
+    MORSE_INLINE void solve_from(Index q, Index gap, Index count, ColumnPrefetch& upcoming) const
+    {
+        for (; q + (Packs - 1) * gap < count; q += Packs * gap) {
+            for (Index s = 0; s < side; s += cols) {
+                solve<Packs>(q, gap, s, upcoming);
+            }
+        }
+        if constexpr (Packs > 1) {
+            solve_from<Packs / 2>(q, gap, count, upcoming);
         }
     }
 
@@ -94,7 +106,7 @@ private:
         return ring_ + wrapped(top_ + q, slots_) * strip_reals_ + (strips_ - 1 - q) * side * step;
     }
 
-    /// Loads the columns from s of one strip, or two that are `gap` apart, less the products of all earlier
+    /// Loads the columns from s of strips that are `gap` apart, less the products of all earlier
     /// columns.
     template <int Packs>
     MORSE_INLINE void update(Index q, Index gap, Index s, Pack<T> (&tiles)[Packs][cols],
@@ -130,10 +142,12 @@ private:
                 }
             }
         };
-        if constexpr (Packs > 1) {
-            // The second strip enters the band later.
-            subtract_until(Count<1>{}, std::min(s, (q + gap) * side - kd_));
+        // Each strip enters the band later than the one above it.
+        [&]<int... V>(std::integer_sequence<int, V...>) MORSE_INLINE_LAMBDA
+        {
+            (subtract_until(Count<V + 1>{}, std::min(s, (q + (V + 1) * gap) * side - kd_)), ...);
         }
+        (std::make_integer_sequence<int, Packs - 1>());
         subtract_until(Count<Packs>{}, s);
         prefetch = upcoming;
     }
@@ -188,7 +202,11 @@ private:
         Pack<T> tiles[Packs][cols];
         update(q, gap, s, tiles, upcoming);
         const Real<T>* const L = square(0) + s * step + s;
-        Real<T>* const strip[2] = {square(q) + s * step, square(q + Index{Packs - 1} * gap) + s * step};
+        Real<T>* strip[Packs];
+        MORSE_UNROLL
+        for (int v = 0; v < Packs; ++v) {
+            strip[v] = square(q + v * gap) + s * step;
+        }
         MORSE_UNROLL
         for (int c = 0; c < cols; ++c) {
             MORSE_UNROLL

@@ -4,23 +4,10 @@
 #include <bit>
 #include <utility>
 
-#include "kernels/band_square.hpp"
+#include "kernels/band_elimination.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
-
-template <class T>
-MORSE_INLINE Vec<T> splat_index(Index i)
-{
-    return hn::Set(Tag<T>(), static_cast<Real<T>>(i));
-}
-
-template <class T>
-MORSE_INLINE Vec<T> lane_numbers()
-{
-    static constexpr Real<T> numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return hn::LoadU(Tag<T>(), numbers);
-}
 
 /// Right-looking. The packs of the copy run along rows, so that interchanges move whole vectors. It is a ring
 /// of strips, each one pack of columns wide and a ring of rows. Only the panel is turned into columns.
@@ -32,9 +19,10 @@ public:
         return (strips_for(kl, ku) * (height_for(kl) + 1) + height_for(kl) / side * width) * side;
     }
 
-    static Index factor(const Band<T>& A, Index reach, std::int32_t* ipiv, const Sharing& sharing, T* memory)
+    static Index factor(const Band<T>& A, Index reach, std::int32_t* ipiv, const Sides<T>& sides,
+                        const Sharing& sharing, T* memory)
     {
-        return LuWindow(A, reach, ipiv, sharing, memory).run();
+        return LuWindow(A, reach, ipiv, sharing, memory).run(sides);
     }
 
 private:
@@ -55,29 +43,26 @@ private:
     {
     }
 
-    MORSE_INLINE Index run()
+    MORSE_INLINE Index run(const Sides<T>& sides)
     {
         for (Index q = 0; q < strips_; ++q) {
             for (Index i = 0; i < height_; i += side) {
                 admit(i, q, strip(q) + row(i));
             }
         }
+        for (Index c = 0; c < sides.given.cols; ++c) {
+            std::copy_n(&sides.given(0, c), sides.given.rows, sides.solved + c * sides.given.rows);
+        }
         if (reach_ > 0) {
             admit_fill();
         }
         for (; j_ < std::min(input_.matrix.rows, input_.matrix.cols); j_ += width) {
             take_panel();
-            switch (panel_strips == 1 ? height_ / side : 0) {
-            case 2:
-                factor_panel<2>();
-                break;
-            case 3:
-                factor_panel<3>();
-                break;
-            default:
-                factor_panel<0>();
-            }
+            factor_panel();
             share<&LuWindow::update>(sharing_, this);
+            for (Index c = 0; c < sides.given.cols; ++c) {
+                eliminate_forward<T>(factors_, ipiv_, sides.solved + c * sides.given.rows, {j_, j_ + width});
+            }
             top_ = wrapped(top_ + width, height_);
             left_ = wrapped(left_ + panel_strips, strips_);
         }
@@ -123,33 +108,39 @@ private:
         }
     }
 
-    /// The first of the largest among the rows from c of column c. A NaN may give any row.
-    static MORSE_INLINE Index find_pivot(const Real<T>* column, Index c, Index packs)
+    /// The first of the largest among the rows from c to `end` of column c. A NaN may give any of them.
+    static MORSE_INLINE Index find_pivot(const Real<T>* column, Index c, Index end)
     {
-        const auto size = [&](Index v) HWY_ATTR {
-            const Vec<T> all = magnitude(get<T>(column + v * width * step));
-            return v < panel_strips ? hn::IfThenZeroElse(first_lanes<T>(c - v * side), all) : all;
-        };
-        Vec<T> largest = size(0);
-        for (Index v = 1; v < packs; ++v) {
+        const Index top = c / side;
+        const Index last = (end - 1) / side;
+        const auto size = [&](Index v)
+                              MORSE_INLINE_LAMBDA { return magnitude(get<T>(column + v * width * step)); };
+        const Vec<T> at_top = hn::IfThenZeroElse(first_lanes<T>(c - top * side), size(top));
+        Vec<T> largest = at_top;
+        for (Index v = last; v > top; --v) {
             largest = hn::Max(size(v), largest);
         }
         largest = hn::MaxOfLanes(Tag<T>(), largest);
         // The mispredicted end of a search would cost more than a few packs do.
-        Index first = 0;
-        for (Index v = packs - 1; v >= 0; --v) {
-            const std::uint64_t found = bits_of<T>(hn::Eq(size(v), largest));
-            first += (v * side + std::countr_zero(found) - first) & -static_cast<Index>(found != 0);
+        Index first = c;
+        std::uint64_t found = 0;
+        for (Index v = last; v > top; --v) {
+            found = found << side | bits_of<T>(hn::Eq(size(v), largest));
+            if (((v - top) & (64 / side - 1)) == 0) {
+                first = found != 0 ? v * side + std::countr_zero(found) : first;
+                found = 0;
+            }
         }
-        return first;
+        found = found << side | bits_of<T>(hn::Eq(at_top, largest));
+        first = found != 0 ? top * side + std::countr_zero(found) : first;
+        return std::clamp(first, c, end - 1);
     }
 
     /// Returns what scales the column, after dividing it here if that cannot be the pivot's reciprocal.
     HWY_NOINLINE T scale_with_care(Index c, T pivot, Index end)
     {
         if (pivot == T(0)) {
-            info_ =
-                info_ == 0 && j_ + c < std::min(input_.matrix.rows, input_.matrix.cols) ? j_ + c + 1 : info_;
+            info_ = info_ == 0 ? j_ + c + 1 : info_;
             return 1;
         }
         for (Index i = c; i < end; ++i) {
@@ -159,68 +150,79 @@ private:
         return 1;
     }
 
-    /// Interchanges are blends, since a vector load would wait for a scalar store. A column goes to the
-    /// matrix before the later interchanges, as LAPACK's format asks. `Packs` is 0 for any height.
-    template <int Packs>
     HWY_NOINLINE void factor_panel()
     {
-        const Index packs = Packs > 0 ? Packs : height_ / side;
-        const Index m = input_.matrix.rows - j_;
-        const Index n = input_.matrix.cols - j_;
-        const Index kl = kl_;
-        const Index above = factors_.above;
-        const Vec<T> stride = splat_index<T>(side);
-        Real<T>* const panel = panel_;
-        Index lowest = 0;
+        const Index steps = std::min(input_.matrix.rows, input_.matrix.cols) - j_;
         for (Index c = 0; c < width; ++c) {
-            Real<T>* const column = panel + c * step;
-            const Index end = std::min(c + kl + 1, m);
-            const Index p = std::max(c, std::min(find_pivot(column, c, packs), end - 1));
-            Real<T>* const top_row = panel_row(c);
-            Real<T>* const pivot_row = panel_row(p);
-            const T pivot = element_at<T>(pivot_row + c * step, side);
-            const Pack<T> scale =
-                splat(has_safe_reciprocal(pivot) ? reciprocal(pivot) : scale_with_care(c, pivot, end));
-            const Vec<T> at_top = splat_index<T>(c);
-            const Vec<T> at_pivot = splat_index<T>(p);
-
-            const Pack<T> displaced = splat_split<T>(top_row + c * step, side);
-            T* const out = &factors_.matrix(j_, j_ + c);
-            Vec<T> rows = lane_numbers<T>();
-            for (Index v = 0; v < packs; ++v, rows = hn::Add(rows, stride)) {
-                const Pack<T> x =
-                    choose<T>(hn::Eq(rows, at_pivot), displaced, get<T>(column + v * width * step));
-                const auto is_below = hn::Gt(rows, at_top);
-                Pack<T> result = mul(v < panel_strips ? choose<T>(is_below, x, zero<T>()) : x, scale);
-                set(column + v * width * step, result);
-                if (v < panel_strips) {
-                    result = choose<T>(is_below, result, choose<T>(hn::Eq(rows, at_top), splat(pivot), x));
-                }
-                if (c < n && v * side < end) {
-                    store(result, out + v * side, Part<T>(c - above - v * side, end - v * side));
-                }
-            }
-            for (Index l = c + 1; l < std::min<Index>(width, c + above + 1); ++l) {
-                const Pack<T> u = splat_split<T>(pivot_row + l * step, side);
-                const Pack<T> top = splat_split<T>(top_row + l * step, side);
-                rows = lane_numbers<T>();
-                for (Index v = 0; v < packs; ++v, rows = hn::Add(rows, stride)) {
-                    Real<T>* const at = panel + (v * width + l) * step;
-                    Pack<T> x = choose<T>(hn::Eq(rows, at_pivot), top, get<T>(at));
-                    x = mul_sub(get<T>(column + v * width * step), u, x);
-                    set(at, v < panel_strips ? choose<T>(hn::Eq(rows, at_top), u, x) : x);
-                }
-            }
-            for (Index l = 0; l < c * parts<T>; ++l) {
-                std::swap(top_row[l * side], pivot_row[l * side]);
-            }
+            const Index p = c < steps ? eliminate_in_panel(c) : c;
             pivot_rows_[c] = row(p);
-            lowest = std::max(lowest, p);
-            if (c < std::min(m, n)) {
-                ipiv_[j_ + c] = static_cast<std::int32_t>(j_ + p + 1);
-            }
+            reach_ = std::clamp(j_ + p + input_.above + 1, reach_, input_.matrix.cols);
         }
-        reach_ = std::max(reach_, std::min(n, lowest + input_.above + 1) + j_);
+    }
+
+    /// Returns the pivot's row. The multipliers go to the matrix before the later interchanges, as LAPACK's
+    /// format asks. Interchanges are blends, since a vector load would wait for a scalar store.
+    MORSE_INLINE Index eliminate_in_panel(Index c)
+    {
+        constexpr Index down = width * step;
+        const Index end = std::min(c + kl_ + 1, input_.matrix.rows - j_);
+        const Index cols = std::min({Index{width}, c + factors_.above + 1, input_.matrix.cols - j_});
+        const Index ld = factors_.matrix.col_stride;
+        Real<T>* const panel = panel_;
+        Real<T>* const column = panel + c * step;
+        T* const out = &factors_.matrix(j_, j_ + c);
+        const Index p = find_pivot(column, c, end);
+        Real<T>* const top_row = panel_row(c);
+        Real<T>* const pivot_row = panel_row(p);
+        const T pivot = element_at<T>(pivot_row + c * step, side);
+        const Pack<T> scale =
+            splat(has_safe_reciprocal(pivot) ? reciprocal(pivot) : scale_with_care(c, pivot, end));
+        out[c] = pivot;
+        ipiv_[j_ + c] = static_cast<std::int32_t>(j_ + p + 1);
+
+        alignas(64) Real<T> u[width * parts<T>];
+        const auto at_pivot = hn::Eq(lane_numbers<T>(), splat_index<T>(p & (side - 1)));
+        Real<T>* const pivot_packs = panel_row(p & -side);
+        // The next pivot waits for these two columns, so theirs are blended on the way.
+        const Pack<T> displaced = splat_split<T>(top_row + c * step, side);
+        const Index next = std::min(c + 1, cols - 1);
+        const Pack<T> next_displaced = splat_split<T>(top_row + next * step, side);
+        const Pack<T> next_u = splat_split<T>(pivot_row + next * step, side);
+        if (next > c) {
+            store_first(next_u, out + c + ld);
+        }
+        for (Index l = c + 2; l < cols; ++l) {
+            const T element = element_at<T>(pivot_row + l * step, side);
+            set(pivot_packs + l * step, choose<T>(at_pivot, splat_split<T>(top_row + l * step, side),
+                                                  get<T>(pivot_packs + l * step)));
+            put(element, u + l, width);
+            out[c + (l - c) * ld] = element;
+        }
+        const Index top = c / side;
+        Real<T>* at = column + top * down;
+        Vec<T> rows = hn::Add(lane_numbers<T>(), splat_index<T>(top * side));
+        for (Index i = top * side; i < end;
+             i += side, at += down, rows = hn::Add(rows, splat_index<T>(side))) {
+            const auto here = hn::Eq(rows, splat_index<T>(p));
+            const Pack<T> multipliers = mul(
+                choose<T>(hn::Gt(rows, splat_index<T>(c)), choose<T>(here, displaced, get<T>(at)), zero<T>()),
+                scale);
+            if (next > c) {
+                set(at + step,
+                    mul_sub(multipliers, next_u, choose<T>(here, next_displaced, get<T>(at + step))));
+            }
+            set(at, multipliers);
+            for (Index l = 2; l < cols - c; ++l) {
+                set(at + l * step,
+                    mul_sub(multipliers, splat_split<T>(u + c + l, width), get<T>(at + l * step)));
+            }
+            i > c&& i + side <= end ? store(multipliers, out + i)
+                                    : store(multipliers, out + i, Part<T>(c + 1 - i, end - i));
+        }
+        for (Index l = 0; l < c * parts<T>; ++l) {
+            std::swap(top_row[l * side], pivot_row[l * side]);
+        }
+        return p;
     }
 
     /// Applies the panel to a piece's strips, which have the same places in the ring throughout, and admits

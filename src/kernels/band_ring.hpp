@@ -123,16 +123,6 @@ MORSE_INLINE Vector<const T> entering(const Matrix<const T>& A, Index i, Index j
     return i < A.rows ? Vector<const T>{&A(i, j), A.cols - j, A.col_stride} : Vector<const T>{&nothing, 0, 0};
 }
 
-template <class T>
-MORSE_INLINE void store_first(Pack<T> x, T* to)
-{
-    if constexpr (is_complex<T>) {
-        *to = {hn::GetLane(x.re), hn::GetLane(x.im)};
-    } else {
-        *to = hn::GetLane(x.re);
-    }
-}
-
 /// As BandKernels::ring_cholesky. Updates use the column before it is scaled, and the next pivot is found
 /// ahead of its column, so a step waits only for one division.
 template <class T, int Packs>

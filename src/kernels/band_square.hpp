@@ -43,6 +43,16 @@ MORSE_INLINE void put(T x, Real<T>* at, [[maybe_unused]] Index imag_offset)
     }
 }
 
+template <class T>
+MORSE_INLINE void store_first(Pack<T> x, T* to)
+{
+    if constexpr (is_complex<T>) {
+        *to = {hn::GetLane(x.re), hn::GetLane(x.im)};
+    } else {
+        *to = hn::GetLane(x.re);
+    }
+}
+
 /// A bit for each lane.
 template <class T>
 MORSE_INLINE std::uint64_t bits_of(hn::Mask<Tag<T>> mask)

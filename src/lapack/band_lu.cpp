@@ -138,16 +138,17 @@ Factored factor_general_band(const Band<T>& A, Pivot* ipiv, const kernels::Sides
         return {start.info};
     }
     const Index filled = std::max<Index>(start.reach - j, 0);
+    const kernels::Sides<T> taken = j == 0 && !by_panels ? sides : kernels::Sides<T>{};
     const Index later =
         by_panels ? factor_by_panels(rest, filled, ipiv + j, memory.data())
                   : with_threads_for_window<T>(
                         rest.matrix.cols, kl * (kl / 2 + ku), 90, [&](const kernels::Sharing& sharing) {
-                            return kernels.lu(rest, filled, ipiv + j, sharing, memory.data());
+                            return kernels.lu(rest, filled, ipiv + j, taken, sharing, memory.data());
                         });
     for (Index i = j; j > 0 && i < std::min(A.matrix.rows, A.matrix.cols); ++i) {
         ipiv[i] += static_cast<Pivot>(j);
     }
-    return {start.info == 0 && later != 0 ? j + later : start.info};
+    return {start.info == 0 && later != 0 ? j + later : start.info, taken.solved != nullptr};
 }
 
 template <class T>

@@ -59,6 +59,9 @@ public:
         StackBuffer<T, most_solved> solved;
         clear_sums(sums.data(), A.rows);
         const auto step = [&]<int G>(Count<G>, Index j) MORSE_INLINE_LAMBDA {
+            if (IsBand && A.cols >= 128) {
+                prefetch<G>(A, forward ? j + 24 : j - 24);
+            }
             solve_group<G>(A, diag, x, j, solved.data(), sums.data());
         };
         if constexpr (forward) {
@@ -79,6 +82,21 @@ private:
     static MORSE_INLINE Index reach(const Columns<const T>& A)
     {
         return IsBand ? std::max(A.below, A.above) : 2 * block;
+    }
+
+    /// A band this long may be part of one that comes from memory, in runs too short for the hardware to
+    /// follow.
+    template <int G>
+    static MORSE_INLINE void prefetch(const Columns<const T>& A, Index j)
+    {
+        const Index bytes = (reach(A) + 1) * Index{sizeof(T)};
+        for (Index c = j; c < j + G; ++c) {
+            const auto* const run =
+                reinterpret_cast<const char*>(A.data + c * (A.ld + 1) - (Lower ? 0 : reach(A)));
+            for (Index byte = 0; byte < bytes; byte += 64) {
+                __builtin_prefetch(run + byte);
+            }
+        }
     }
 
     /// A narrow band has near terms only.
