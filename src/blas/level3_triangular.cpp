@@ -82,10 +82,12 @@ MORSE_INLINE void apply(Action action, Uplo uplo, Diag diag, T alpha, const Matr
     if (B.empty()) {
         return;
     }
-    if (alpha == T(0) || B.cols == 1) {
+    // To read a cached triangle twice is quicker than to pack it.
+    const bool is_pair = B.cols == 2 && action == Action::Multiply && A.rows > 256 && A.rows <= 1024;
+    if (alpha == T(0) || B.cols == 1 || is_pair) {
         scale(alpha, B);
-        if (alpha != T(0)) {
-            (action == Action::Solve ? trsv<T> : trmv<T>)(uplo, diag, A, B.col(0));
+        for (Index j = 0; j < B.cols && alpha != T(0); ++j) {
+            (action == Action::Solve ? trsv<T> : trmv<T>)(uplo, diag, A, B.col(j));
         }
         return;
     }

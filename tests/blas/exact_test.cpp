@@ -116,6 +116,7 @@ TEST_P(Level3, Skinny)
     EXPECT_EQ(faults(drawn(6, {1, 1, 5000}, {14, 14, 12000}), with_threads), "");
     EXPECT_EQ(faults(drawn(6, {1, 4000, 1}, {14, 9000, 14}), with_threads), "");
     EXPECT_EQ(faults(drawn(2, {520, 1, 1}, {700, 12, 12}), with_threads), "");
+    EXPECT_EQ(faults({{301, 2, 2}, {302, 2, 2}, {303, 2, 2}}, with_threads), "");
     if (GetParam().routine.pattern == "?gemm") {
         EXPECT_EQ(faults(drawn(9, {4000, 1, 1}, {9000, 14, 14}), with_threads), "");
         EXPECT_EQ(faults(drawn(9, {300, 1, 300}, {600, 12, 600}), with_threads), "");
