@@ -39,6 +39,7 @@ Family level2();
 Family level3();
 Family extensions();
 Family lapack();
+Family orthogonal();
 Family indefinite();
 Family mixed_precision();
 Family compact_solvers();
@@ -46,8 +47,8 @@ Family auxiliaries();
 
 inline std::vector<Family> catalogue()
 {
-    return {level1(),     level2(),          level3(),          extensions(), lapack(),
-            indefinite(), mixed_precision(), compact_solvers(), auxiliaries()};
+    return {level1(),     level2(),     level3(),          extensions(),      lapack(),
+            orthogonal(), indefinite(), mixed_precision(), compact_solvers(), auxiliaries()};
 }
 
 } // namespace bench

@@ -1,6 +1,7 @@
 #include "support/routines.hpp"
 
 #include "support/compact_solvers.hpp"
+#include "support/residuals.hpp"
 
 namespace morse::test {
 namespace {
@@ -25,8 +26,9 @@ std::vector<Subject> subjects(Group group)
     std::vector<Subject> all;
     std::vector<Routine> routines = tables.at(static_cast<std::size_t>(group))();
     if (group == Group::Lapack) {
-        const std::vector<Routine> compact = compact_solver_routines();
-        routines.insert(routines.end(), compact.begin(), compact.end());
+        for (const auto& more : {inverse_routines(), orthogonal_routines(), compact_solver_routines()}) {
+            routines.insert(routines.end(), more.begin(), more.end());
+        }
     }
     for (const Routine& routine : routines) {
         for (const char letter : routine.letters) {
