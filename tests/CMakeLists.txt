@@ -58,7 +58,9 @@ foreach(isa avx2 portable scalar)
         WITH MORSE_ISA=${isa})
 endforeach()
 morse_test(lapack.large RUN ${large_lapack})
+morse_test(lapack.accuracy RUN Accuracy.*)
 morse_test(lapack.orthogonal RUN Orthogonal.*)
+morse_test(lapack.orthogonal.tile16 RUN Orthogonal.Hard* WITH MORSE_TILE_SIZE=16)
 morse_test(lapack.indefinite RUN Indefinite.*)
 morse_test(lapack.indefinite.tile5 RUN Indefinite.* EXCEPT *Hard* *Many*
     WITH MORSE_TILE_SIZE=5 MORSE_NUM_THREADS=3 MORSE_ISA=avx2 SANITIZE)
@@ -87,7 +89,7 @@ morse_test(process.same_bits RUN SameBits.*)
 # Every suite that is not named above.
 morse_test(interface RUN * SANITIZE
     EXCEPT ${blas} ${small_lapack} ${large_lapack} ${threads} ${hosts} Refusal.* SameBits.*
-        *Extension.* Auxiliary.* Orthogonal.* Indefinite.* Compact.* ${inverses})
+        *Extension.* Auxiliary.* Accuracy.* Orthogonal.* Indefinite.* Compact.* ${inverses})
 
 file(GLOB internal_sources CONFIGURE_DEPENDS internal/*.cpp)
 if(internal_sources)

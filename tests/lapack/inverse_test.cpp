@@ -1,4 +1,5 @@
 // Inverses of singular, ill-conditioned and non-finite matrices, and LAPACKE's own checks and copies.
+#include "support/hard_matrices.hpp"
 #include "support/sweep.hpp"
 #include "support/xerbla.hpp"
 
@@ -26,34 +27,6 @@ int getri(Trial& trial, int n, const Operand& a, const Pivots& ipiv)
     }
     const Operand work = trial.place(Dense(n, 1), Role::Output, strided(1));
     return trial.call_lapack("?getri", n, a, a.stride(), ipiv, work, n);
-}
-
-Dense rounded(Trial& trial, const Dense& A)
-{
-    return trial.place(A, Role::Input).values();
-}
-
-enum class Trouble : unsigned char { GradedRows, GradedColumns, GradedSpectrum, NearlySingular, Tiny, Huge };
-
-Dense troubled(Trial& trial, int n, Trouble trouble)
-{
-    const double small = 64 * trial.precision().epsilon();
-    Dense A = trial.matrix(n, n, {}, Data::Fractions);
-    Dense D(n, n, {0, 0});
-    for (int i = 0; i < n; ++i) {
-        D(i, i) = trouble != Trouble::NearlySingular ? std::pow(small, 1.0 * i / n) : (i == 0 ? small : 1);
-    }
-    switch (trouble) {
-    case Trouble::GradedRows:
-        return product(D, A);
-    case Trouble::GradedColumns:
-        return product(A, D);
-    case Trouble::Tiny:
-    case Trouble::Huge:
-        return scaled(trouble == Trouble::Tiny ? 0x1p-70 : 0x1p70, A);
-    default:
-        return product(A, product(D, trial.matrix(n, n, {}, Data::Fractions)));
-    }
 }
 
 void require_accuracy(Trial& trial, double error, double reference = 0)
@@ -92,9 +65,7 @@ TEST(Inverse, IsBackwardStable)
 {
     for_each_trial(1, [](Trial& trial) {
         for (const int n : {3, 13, 30, 75}) {
-            for (const Trouble trouble :
-                 {Trouble::GradedRows, Trouble::GradedColumns, Trouble::GradedSpectrum,
-                  Trouble::NearlySingular, Trouble::Tiny, Trouble::Huge}) {
+            for (const Trouble trouble : troubles) {
                 const Dense A = rounded(trial, troubled(trial, n, trouble));
                 const Operand a = trial.place(A, Role::Update);
                 const Pivots ipiv(n);
