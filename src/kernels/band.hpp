@@ -41,9 +41,10 @@ struct BandKernels {
     Index (*cholesky)(const Band<T>& A, const Sharing& sharing, T* memory);
 
     Index (*lu_memory)(Index kl, Index ku);
-    /// As lapack::gbtrf. If earlier steps have left fill-in, `reach` is the column where it ends.
-    Index (*lu)(const Band<T>& A, Index reach, std::int32_t* ipiv, const Sides<T>& sides,
-                const Sharing& sharing, T* memory);
+    /// As lapack::gbtrf, and solves with L in X. If earlier steps have left fill-in, `reach` is the column
+    /// where it ends.
+    Index (*lu)(const Band<T>& A, Index reach, std::int32_t* ipiv, const Matrix<T>& X, const Sharing& sharing,
+                T* memory);
 
     /// The right-hand sides that `solve` takes at once.
     Index solve_width;

@@ -19,10 +19,10 @@ public:
         return (strips_for(kl, ku) * (height_for(kl) + 1) + height_for(kl) / side * width) * side;
     }
 
-    static Index factor(const Band<T>& A, Index reach, std::int32_t* ipiv, const Sides<T>& sides,
+    static Index factor(const Band<T>& A, Index reach, std::int32_t* ipiv, const Matrix<T>& X,
                         const Sharing& sharing, T* memory)
     {
-        return LuWindow(A, reach, ipiv, sharing, memory).run(sides);
+        return LuWindow(A, reach, ipiv, sharing, memory).run(X);
     }
 
 private:
@@ -43,15 +43,12 @@ private:
     {
     }
 
-    MORSE_INLINE Index run(const Sides<T>& sides)
+    MORSE_INLINE Index run(const Matrix<T>& X)
     {
         for (Index q = 0; q < strips_; ++q) {
             for (Index i = 0; i < height_; i += side) {
                 admit(i, q, strip(q) + row(i));
             }
-        }
-        for (Index c = 0; c < sides.given.cols; ++c) {
-            std::copy_n(&sides.given(0, c), sides.given.rows, sides.solved + c * sides.given.rows);
         }
         if (reach_ > 0) {
             admit_fill();
@@ -60,8 +57,8 @@ private:
             take_panel();
             factor_panel();
             share<&LuWindow::update>(sharing_, this);
-            for (Index c = 0; c < sides.given.cols; ++c) {
-                eliminate_forward<T>(factors_, ipiv_, sides.solved + c * sides.given.rows, {j_, j_ + width});
+            for (Index c = 0; c < X.cols; ++c) {
+                eliminate_forward<T>(factors_, ipiv_, &X(0, c), {j_, j_ + width});
             }
             top_ = wrapped(top_ + width, height_);
             left_ = wrapped(left_ + panel_strips, strips_);

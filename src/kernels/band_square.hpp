@@ -198,6 +198,11 @@ public:
         const Index ld = A.matrix.col_stride + 1;
         next_ = reinterpret_cast<const char*>(A.matrix.data + j * ld - A.above);
         pace_ = std::min<Index>(64, ceil_div(cols * ld * Index{sizeof(T)}, std::max<Index>(steps, 1)));
+        // What the steps will not reach is fetched now, unless most of it is padding.
+        const char* const end = next_ + cols * std::min(ld, 2 * (A.below + A.above)) * Index{sizeof(T)};
+        for (; next_ + steps * pace_ < end; next_ += 64) {
+            __builtin_prefetch(next_, 0, 2);
+        }
     }
 
     MORSE_INLINE void step()

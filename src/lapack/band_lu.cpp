@@ -34,10 +34,12 @@ struct Progress {
     Index info = 0;
 };
 
-/// Takes single steps while the rows of U are at most so long. It needs no memory.
+/// Takes single steps while the rows of U are at most so long, on the right-hand sides X too. It needs no
+/// memory.
 template <class T>
-Progress factor_by_columns(const Band<T>& band, Pivot* ipiv, Progress at, Index longest)
+Progress factor_by_columns(const Band<T>& band, Pivot* ipiv, const Matrix<T>& X, Index longest)
 {
+    Progress at;
     const runtime::OneThread alone;
     const Matrix<T>& A = band.matrix;
     for (Index& j = at.column; j < std::min(A.rows, A.cols) && at.reach - j <= longest; ++j) {
@@ -62,6 +64,10 @@ Progress factor_by_columns(const Band<T>& band, Pivot* ipiv, Progress at, Index 
         }
         const Matrix<T> trailing = A.block(j + 1, j + 1, multipliers.size, at.reach - j - 1);
         blas::ger(T(-1), multipliers, A.row(j).segment(j + 1, trailing.cols), trailing);
+        for (Index c = 0; c < X.cols; ++c) {
+            std::swap(X(j, c), X(p, c));
+            blas::axpy<T>(-X(j, c), multipliers, X.col(c).segment(j + 1, multipliers.size));
+        }
     }
     return at;
 }
@@ -123,32 +129,37 @@ Factored factor_general_band(const Band<T>& A, Pivot* ipiv, const kernels::Sides
                             : by_ring ? (A.above + 1 + sides.given.cols) * kernels.ring_height(kl)
                                       : window);
     if (kl == 0 || !memory) {
-        return {factor_by_columns(A, ipiv, {}, A.matrix.cols).info};
+        return {factor_by_columns(A, ipiv, Matrix<T>{}, A.matrix.cols).info};
     }
     if (by_ring) {
         return {kernels.ring_lu(A, ipiv, sides, memory.data()), true};
     }
 
+    const Matrix<T> X =
+        column_major(sides.solved, sides.given.rows, by_panels ? 0 : sides.given.cols, sides.given.rows);
+    for (Index c = 0; c < X.cols; ++c) {
+        std::copy_n(&sides.given(0, c), X.rows, &X(0, c));
+    }
     // Blocks do not repay their copies while U is narrow, and it stays so unless pivots come from far down.
     const Index longest = std::min<Index>(24, kl / 4);
-    const Progress start = ku < longest ? factor_by_columns(A, ipiv, {}, longest) : Progress{};
+    const Progress start = ku < longest ? factor_by_columns(A, ipiv, X, longest) : Progress{};
     const Index j = start.column;
     const Band<T> rest{A.matrix.block(j, j, A.matrix.rows - j, A.matrix.cols - j), kl, A.above, false};
     if (rest.matrix.empty()) {
-        return {start.info};
+        return {start.info, X.cols > 0};
     }
     const Index filled = std::max<Index>(start.reach - j, 0);
-    const kernels::Sides<T> taken = j == 0 && !by_panels ? sides : kernels::Sides<T>{};
+    const Matrix<T> rest_of_X = X.cols > 0 ? X.row_range(j, X.rows - j) : X;
     const Index later =
         by_panels ? factor_by_panels(rest, filled, ipiv + j, memory.data())
                   : with_threads_for_window<T>(
                         rest.matrix.cols, kl * (kl / 2 + ku), 90, [&](const kernels::Sharing& sharing) {
-                            return kernels.lu(rest, filled, ipiv + j, taken, sharing, memory.data());
+                            return kernels.lu(rest, filled, ipiv + j, rest_of_X, sharing, memory.data());
                         });
     for (Index i = j; j > 0 && i < std::min(A.matrix.rows, A.matrix.cols); ++i) {
         ipiv[i] += static_cast<Pivot>(j);
     }
-    return {start.info == 0 && later != 0 ? j + later : start.info, taken.solved != nullptr};
+    return {start.info == 0 && later != 0 ? j + later : start.info, X.cols > 0};
 }
 
 template <class T>

@@ -38,8 +38,8 @@ struct Step {
 
 /// Takes the steps from `first` to `end`, on b too unless that is null, and records them. Returns where it
 /// stopped.
-template <class T>
-Index eliminate(T* dl, T* d, T* du, T* b, Index n, Index first, Index end, Step<T>* steps)
+template <class T, class Record>
+MORSE_INLINE Index eliminate(T* dl, T* d, T* du, T* b, Index n, Index first, Index end, const Record& record)
 {
     T diagonal = d[first];
     T upper = du[first];
@@ -72,7 +72,7 @@ Index eliminate(T* dl, T* d, T* du, T* b, Index n, Index first, Index end, Step<
         if (b != nullptr) {
             current = step.apply(current, b + i);
         }
-        steps[i - first] = step;
+        record(i, step);
     }
     d[i] = diagonal;
     if (b != nullptr) {
@@ -106,7 +106,7 @@ void repeat_steps(const Step<T>* steps, const Matrix<T> B)
 }
 
 template <int Cols, class T>
-void substitute_back(const T* d, const T* du, const T* du2, const Matrix<T> B)
+MORSE_INLINE void substitute_back(const T* d, const T* du, const T* du2, const Matrix<T> B)
 {
     T near[Cols] = {};
     T far[Cols] = {};
@@ -189,29 +189,48 @@ void ldl_backward(bool is_upper, const Real<T>* d, const T* e, const T* y, const
     }
 }
 
+/// LAPACK's format has no room for the multipliers, so columns after the first take them a batch at a time.
+template <class T>
+[[gnu::noinline]] Index eliminate_in_batches(T* dl, T* d, T* du, const Matrix<T>& B)
+{
+    constexpr Index batch = 1024;
+    StackBuffer<T, batch * sizeof(Step<T>) / sizeof(T)> memory;
+    auto* const steps = reinterpret_cast<Step<T>*>(memory.data());
+    const Index n = B.rows;
+    for (Index first = 0; first + 1 < n; first += batch) {
+        const Index end = std::min(first + batch, n - 1);
+        const Index reached = eliminate(dl, d, du, B.data, n, first, end,
+                                        [=](Index i, Step<T> step) { steps[i - first] = step; });
+        for_each_group(B.block(first, 1, reached - first + 1, B.cols - 1),
+                       [&]<int Cols>(const Matrix<T>& X) { repeat_steps<Cols>(steps, X); });
+        if (reached < end) {
+            return reached;
+        }
+    }
+    return n - 1;
+}
+
 } // namespace
 
 template <class T>
 Index gtsv(T* dl, T* d, T* du, const Matrix<T>& B)
 {
     const Index n = B.rows;
-    // LAPACK's format has no room for the multipliers, so the other columns take them a batch at a time.
-    constexpr Index batch = 1024;
-    StackBuffer<T, batch * sizeof(Step<T>) / sizeof(T)> memory;
-    auto* const steps = reinterpret_cast<Step<T>*>(memory.data());
-    for (Index first = 0; first + 1 < n; first += batch) {
-        const Index end = std::min(first + batch, n - 1);
-        const Index reached = eliminate(dl, d, du, B.cols > 0 ? B.data : nullptr, n, first, end, steps);
-        for_each_group(B.block(first, 1, reached - first + 1, std::max<Index>(B.cols - 1, 0)),
-                       [&]<int Cols>(const Matrix<T>& X) { repeat_steps<Cols>(steps, X); });
-        if (reached < end) {
-            return reached + 1;
-        }
+    if (n == 0) {
+        return 0;
     }
-    if (n > 0 && d[n - 1] == T(0)) {
-        return n;
+    const Index reached = n == 1       ? 0
+                          : B.cols > 1 ? eliminate_in_batches(dl, d, du, B)
+                                       : eliminate(dl, d, du, B.cols > 0 ? B.data : nullptr, n, 0, n - 1,
+                                                   [](Index, Step<T>) {});
+    if (d[reached] == T(0)) {
+        return reached + 1;
     }
-    for_each_group(B, [&]<int Cols>(const Matrix<T>& X) { substitute_back<Cols>(d, du, dl, X); });
+    if (B.cols == 1) {
+        substitute_back<1>(d, du, dl, column_major(B.data, n, 1, n));
+    } else {
+        for_each_group(B, [&]<int Cols>(const Matrix<T>& X) { substitute_back<Cols>(d, du, dl, X); });
+    }
     return 0;
 }
 
