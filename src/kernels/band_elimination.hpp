@@ -27,31 +27,31 @@ HWY_NOINLINE void eliminate_forward(const Band<const T>& LU, const std::int32_t*
     constexpr Index side = lanes<T>;
     const Index n = LU.matrix.rows;
     const Index kl = LU.below;
-    const Band<const T> L{LU.matrix, kl, 0, false};
     const Index ld = LU.matrix.col_stride;
     const T* column = LU.matrix.data + columns.first * ld;
     for (Index j = columns.first; j < std::min(columns.end, n - 1); ++j, column += ld) {
-        if (columns.end == n) {
-            prefetch_column(L, j + 12);
-        }
         const Index first = j & -side;
         const Index end = std::min(n, j + kl + 1);
         const Pack<T> u = splat(x[ipiv[j] - 1]);
         const Pack<T> top = splat(x[j]);
         const Vec<T> at_pivot = splat_index<T>(ipiv[j] - 1 - first);
         Vec<T> rows = lane_numbers<T>();
-        const auto updated = [&](Index i, const auto& in_column, const auto& in_x) HWY_ATTR {
+        const auto updated = [&](Index i, const auto& in_column, const auto& in_x) MORSE_INLINE_LAMBDA {
             const Pack<T> swapped = choose<T>(hn::Eq(rows, at_pivot), top, load(x + i, in_x));
             rows = hn::Add(rows, splat_index<T>(side));
             return mul_sub(load(column + i, in_column), u, swapped);
         };
         // Solved elements keep their values, even beside an infinity.
-        const auto at_edge = [&](Index i, const auto& in_x) HWY_ATTR {
+        const auto at_edge = [&](Index i, const auto& in_x) MORSE_INLINE_LAMBDA {
             const Pack<T> solved = choose<T>(first_lanes<T>(j - i), load(x + i, in_x), u);
             store(choose<T>(first_lanes<T>(j + 1 - i), solved, updated(i, Part<T>(j + 1 - i, end - i), in_x)),
                   x + i, in_x);
         };
         for (Index i = first; i < end; i += side) {
+            MORSE_UNROLL
+            for (int part = 0; part < parts<T>; ++part) {
+                __builtin_prefetch(column + 8 * (ld + 1) + i + part * side / 2);
+            }
             if (i > first && i + side <= end) {
                 store(updated(i, Whole{}, Whole{}), x + i);
             } else if (i + side <= n) {

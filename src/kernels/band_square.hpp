@@ -131,8 +131,8 @@ HWY_NOINLINE void load_square(const Band<T>& A, Index i, Index j, Real<T>* squar
     for_each_column(
         A, i, j,
         [=](int c, const T* a, const auto& which)
-            HWY_ATTR { set(square + c * pack_reals<T>, load(a, which)); },
-        [=](int c) HWY_ATTR { set(square + c * pack_reals<T>, zero<T>()); });
+            MORSE_INLINE_LAMBDA { set(square + c * pack_reals<T>, load(a, which)); },
+        [=](int c) MORSE_INLINE_LAMBDA { set(square + c * pack_reals<T>, zero<T>()); });
 }
 
 template <class T>
@@ -140,7 +140,8 @@ HWY_NOINLINE void store_square(const Real<T>* square, const Band<T>& A, Index i,
 {
     for_each_column(
         A, i, j,
-        [=](int c, T* a, const auto& which) HWY_ATTR { store(get<T>(square + c * pack_reals<T>), a, which); },
+        [=](int c, T* a, const auto& which)
+            MORSE_INLINE_LAMBDA { store(get<T>(square + c * pack_reals<T>), a, which); },
         [](int) {});
 }
 
