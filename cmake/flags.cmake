@@ -14,6 +14,7 @@ if(MORSE_WERROR)
 endif()
 if(MORSE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_compile_definitions(MORSE_SANITIZE)
     add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -47,6 +47,13 @@ foreach(isa IN LISTS instruction_sets)
     list(APPEND morse_parts morse_simd_${isa})
 endforeach()
 
+# All instruction sets share their source, and instrumenting one takes minutes.
+if(MORSE_SANITIZE AND avx2 IN_LIST instruction_sets)
+    foreach(isa portable scalar)
+        target_compile_options(morse_simd_${isa} PRIVATE -O0 -fno-sanitize=all)
+    endforeach()
+endif()
+
 list(TRANSFORM morse_parts REPLACE "^(.+)$" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE morse_part_objects)
 
 morse_add_part(morse_openmp_loaded src/runtime/openmp_loaded.cpp)

@@ -8,8 +8,14 @@
 #include <limits>
 #include <type_traits>
 
+#ifdef MORSE_SANITIZE
+// Instrumented code takes minutes to compile when it is unrolled and inlined.
+#define MORSE_UNROLL
+#define MORSE_INLINE inline
+#else
 #define MORSE_UNROLL _Pragma("GCC unroll 32")
 #define MORSE_INLINE inline __attribute__((always_inline))
+#endif
 
 namespace morse {
 
