@@ -45,6 +45,24 @@ bool apply_by_copies(const Orthogonal<T>& Q, Form form, const Matrix<T>& C)
     return true;
 }
 
+/// Level 1 shares the rows among threads, which then keep their part of x in cache.
+template <class T>
+void apply_to_long_column(const Orthogonal<T>& Q, Form form, const Vector<T>& x)
+{
+    lapack::for_each_part(Q, form, 1, [&](const Orthogonal<T>& H, Index j) {
+        const T tau = conjugate_if(form == Form::Adjoint, H.tau_at(0));
+        if (tau != T(0)) {
+            const Vector<const T> v = H.V.col(0).segment(1, H.V.rows - 1);
+            const Vector<T> tail = x.segment(j + 1, v.size);
+            T along;
+            blas::dotc<T>(v, tail, along);
+            along = tau * (along + x[j]);
+            x[j] -= along;
+            blas::axpy<T>(-along, v, tail);
+        }
+    });
+}
+
 } // namespace
 
 template <class T>
@@ -95,6 +113,10 @@ void ormqr(const Orthogonal<T>& Q, Form form, const Matrix<T>& C)
             blas::copy<T>(copy.col(0), C.col(0));
             return;
         }
+    }
+    if (C.cols == 1 && C.rows > 4000 && Q.V.row_stride == 1 && !Q.V.conj) {
+        apply_to_long_column(Q, form, C.col(0));
+        return;
     }
     const Index cols = std::min(C.rows, C.cols);
     const bool repays_blocks =
