@@ -1,5 +1,6 @@
 // LAPACK's factorizations and solves in band, tridiagonal and packed storage.
 #include "interface/compact.hpp"
+#include "interface/lapacke.hpp"
 #include "lapack/band.hpp"
 #include "lapack/tridiagonal.hpp"
 #include "tile/packed_cholesky.hpp"
@@ -126,7 +127,7 @@ template <class T>
 void pptrf(const Call& call, Flag<Uplo> uplo, Index n, T* ap)
 {
     if (call.accepts(Arg{1, uplo.legal}, Arg{2, n >= 0})) {
-        *call.info = static_cast<Int>(tile::pptrf(uplo.value, n, ap));
+        *call.info = static_cast<Int>(tile::pptrf(flipped_if(call.row_major(), uplo.value), n, ap));
     }
 }
 
@@ -153,6 +154,27 @@ void ppsv(const Call& call, Flag<Uplo> uplo, Index n, Index nrhs, T* ap, T* b, I
             pptrs(call, uplo, n, nrhs, ap, b, ldb);
         }
     }
+}
+
+/// LAPACKE's band and tridiagonal routines stay the reference's, since our kernels need contiguous columns.
+template <class T>
+Int pptrf(const LapackeCall& c, char uplo, Index n, T* ap)
+{
+    return c.run({}, [&](const Call& call) { pptrf(call, uplo_flag(&uplo), n, ap); });
+}
+
+template <class T>
+Int pptrs(const LapackeCall& c, char uplo, Index n, Index nrhs, const T* ap, T* b, Index ldb)
+{
+    return c.run({{7, ldb >= nrhs}},
+                 [&](const Call& call) { pptrs(call, uplo_flag(&uplo), n, nrhs, ap, b, c.ld(ldb)); });
+}
+
+template <class T>
+Int ppsv(const LapackeCall& c, char uplo, Index n, Index nrhs, T* ap, T* b, Index ldb)
+{
+    return c.run({{7, ldb >= nrhs}},
+                 [&](const Call& call) { ppsv(call, uplo_flag(&uplo), n, nrhs, ap, b, c.ld(ldb)); });
 }
 
 } // namespace
@@ -251,6 +273,10 @@ MORSE_FOR_ALL(MORSE_PTSV, ptsv)
     MORSE_ENTRY void MORSE_FORTRAN(name)(In<char> uplo, In<Int> n, Out<T> ap, Out<Int> info)                 \
     {                                                                                                        \
         pptrf(lapack_call(#name, info), uplo_flag(uplo), *n, ap);                                            \
+    }                                                                                                        \
+    MORSE_ENTRY Int MORSE_LAPACKE_WORK(name)(int layout, char uplo, Int n, Out<T> ap)                        \
+    {                                                                                                        \
+        return pptrf(LapackeCall(MORSE_LAPACKE_NAMES(name), layout), uplo, n, ap);                           \
     }
 MORSE_FOR_ALL(MORSE_PPTRF, pptrf)
 
@@ -259,6 +285,11 @@ MORSE_FOR_ALL(MORSE_PPTRF, pptrf)
                                          In<Int> ldb, Out<Int> info)                                         \
     {                                                                                                        \
         pptrs(lapack_call(#name, info), uplo_flag(uplo), *n, *nrhs, ap, b, *ldb);                            \
+    }                                                                                                        \
+    MORSE_ENTRY Int MORSE_LAPACKE_WORK(name)(int layout, char uplo, Int n, Int nrhs, In<T> ap, Out<T> b,     \
+                                             Int ldb)                                                        \
+    {                                                                                                        \
+        return pptrs(LapackeCall(MORSE_LAPACKE_NAMES(name), layout), uplo, n, nrhs, ap, b, ldb);             \
     }
 MORSE_FOR_ALL(MORSE_PPTRS, pptrs)
 
@@ -267,6 +298,11 @@ MORSE_FOR_ALL(MORSE_PPTRS, pptrs)
                                          In<Int> ldb, Out<Int> info)                                         \
     {                                                                                                        \
         ppsv(lapack_call(#name, info), uplo_flag(uplo), *n, *nrhs, ap, b, *ldb);                             \
+    }                                                                                                        \
+    MORSE_ENTRY Int MORSE_LAPACKE_WORK(name)(int layout, char uplo, Int n, Int nrhs, Out<T> ap, Out<T> b,    \
+                                             Int ldb)                                                        \
+    {                                                                                                        \
+        return ppsv(LapackeCall(MORSE_LAPACKE_NAMES(name), layout), uplo, n, nrhs, ap, b, ldb);              \
     }
 MORSE_FOR_ALL(MORSE_PPSV, ppsv)
 

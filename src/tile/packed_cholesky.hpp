@@ -9,7 +9,7 @@ namespace morse::tile {
 template <class T>
 Index pptrf(Uplo uplo, Index n, T* packed);
 
-/// Solves L L^H X = B for a column-major B. For an upper factor, pass its adjoint view.
+/// Solves L L^H X = B. For an upper factor, pass its adjoint view.
 template <class T>
 void pptrs(const ConstPackedTriangle<T>& L, const Matrix<T>& B);
 

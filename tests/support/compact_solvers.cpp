@@ -73,10 +73,12 @@ void pptrf(Trial& trial, const std::string& name, Shape shape)
     const Dense B = fractions(trial, n, shape.k);
     const Operand a = trial.place(half, Role::Update, {Format::Packed, Diagonal::RealPart});
     const Operand b = trial.place(B, Role::Update);
+    // LAPACKE's NaN check would read the poisoned imaginary parts of the diagonal.
+    const std::string form = trial.interface() == Interface::Fortran ? "" : "_work";
     if (trial.random().one_in(2)) {
-        require_success(trial, trial.call_lapack("?ppsv", uplo.spelled, n, shape.k, a, b, b.stride()));
+        require_success(trial, trial.call_lapack("?ppsv" + form, uplo.spelled, n, shape.k, a, b, b.stride()));
     } else {
-        require_success(trial, trial.call_lapack(name, uplo.spelled, n, a));
+        require_success(trial, trial.call_lapack(name + form, uplo.spelled, n, a));
         const Operand f = trial.place(a.values(), Role::Input, {Format::Packed});
         require_success(trial, trial.call_lapack("?pptrs", uplo.spelled, n, shape.k, f, b, b.stride()));
     }
@@ -246,7 +248,7 @@ std::vector<Routine> compact_solver_routines()
 {
     return {
         {"?gbtrf", "sdcz", gbtrf, false}, {"?pbtrf", "sdcz", pbtrf, false}, {"?gtsv", "sdcz", gtsv, false},
-        {"?pttrf", "sdcz", pttrf, false}, {"?pptrf", "sdcz", pptrf, false},
+        {"?pttrf", "sdcz", pttrf, false}, {"?pptrf", "sdcz", pptrf},
     };
 }
 
