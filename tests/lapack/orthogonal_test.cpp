@@ -194,6 +194,15 @@ TEST(Orthogonal, TallResiduals)
     }
 }
 
+TEST(Orthogonal, OneLongRightHandSide)
+{
+    for (const Subject& subject : subjects(Group::Lapack)) {
+        if (subject.routine.pattern == "?geqrf" || subject.routine.pattern == "?gels") {
+            EXPECT_EQ(check(subject, std::vector<Shape>(12, {4501, 7, 1})).faults, "");
+        }
+    }
+}
+
 TEST(Orthogonal, ResidualsOfPanelsInSlices)
 {
     for (const Subject& subject : subjects(Group::Lapack)) {
