@@ -280,30 +280,18 @@ MORSE_FOR_ALL(MORSE_PTSV, ptsv)
     }
 MORSE_FOR_ALL(MORSE_PPTRF, pptrf)
 
-#define MORSE_PPTRS(name, T)                                                                                 \
-    MORSE_ENTRY void MORSE_FORTRAN(name)(In<char> uplo, In<Int> n, In<Int> nrhs, In<T> ap, Out<T> b,         \
+#define MORSE_PACKED_SOLVER(name, T, routine, Access)                                                        \
+    MORSE_ENTRY void MORSE_FORTRAN(name)(In<char> uplo, In<Int> n, In<Int> nrhs, Access<T> ap, Out<T> b,     \
                                          In<Int> ldb, Out<Int> info)                                         \
     {                                                                                                        \
-        pptrs(lapack_call(#name, info), uplo_flag(uplo), *n, *nrhs, ap, b, *ldb);                            \
+        routine(lapack_call(#name, info), uplo_flag(uplo), *n, *nrhs, ap, b, *ldb);                          \
     }                                                                                                        \
-    MORSE_ENTRY Int MORSE_LAPACKE_WORK(name)(int layout, char uplo, Int n, Int nrhs, In<T> ap, Out<T> b,     \
+    MORSE_ENTRY Int MORSE_LAPACKE_WORK(name)(int layout, char uplo, Int n, Int nrhs, Access<T> ap, Out<T> b, \
                                              Int ldb)                                                        \
     {                                                                                                        \
-        return pptrs(LapackeCall(MORSE_LAPACKE_NAMES(name), layout), uplo, n, nrhs, ap, b, ldb);             \
+        return routine(LapackeCall(MORSE_LAPACKE_NAMES(name), layout), uplo, n, nrhs, ap, b, ldb);           \
     }
-MORSE_FOR_ALL(MORSE_PPTRS, pptrs)
-
-#define MORSE_PPSV(name, T)                                                                                  \
-    MORSE_ENTRY void MORSE_FORTRAN(name)(In<char> uplo, In<Int> n, In<Int> nrhs, Out<T> ap, Out<T> b,        \
-                                         In<Int> ldb, Out<Int> info)                                         \
-    {                                                                                                        \
-        ppsv(lapack_call(#name, info), uplo_flag(uplo), *n, *nrhs, ap, b, *ldb);                             \
-    }                                                                                                        \
-    MORSE_ENTRY Int MORSE_LAPACKE_WORK(name)(int layout, char uplo, Int n, Int nrhs, Out<T> ap, Out<T> b,    \
-                                             Int ldb)                                                        \
-    {                                                                                                        \
-        return ppsv(LapackeCall(MORSE_LAPACKE_NAMES(name), layout), uplo, n, nrhs, ap, b, ldb);              \
-    }
-MORSE_FOR_ALL(MORSE_PPSV, ppsv)
+MORSE_FOR_ALL(MORSE_PACKED_SOLVER, pptrs, pptrs, In)
+MORSE_FOR_ALL(MORSE_PACKED_SOLVER, ppsv, ppsv, Out)
 
 } // namespace morse::interface

@@ -50,21 +50,6 @@ void gbtrs(Problem& p)
     p.expect((trans.letter == 'N' ? L * U : U * L) * after(*B).op(), before(*B).op());
 }
 
-void pbtrs(Problem& p)
-{
-    const Flag uplo = p.uplo();
-    const Index n = p.size();
-    const Index kd = p.size();
-    const Index nrhs = p.size();
-    if (p.is_row_major()) {
-        return;
-    }
-    const Matrix* L = p.dominant(half(n, uplo, Symmetry::Hermitian, Storage::Band, kd));
-    const Matrix* B = written(p.matrix(n, nrhs));
-    p.call_with_info({uplo, n, kd, nrhs, L, B}, product(n, 2 * kd + 1, nrhs));
-    p.expect(cholesky_product(before(*L), uplo) * after(*B).op(), before(*B).op());
-}
-
 void gbsv(Problem& p)
 {
     const Index n = p.size();
@@ -95,6 +80,8 @@ void gbsv(Problem& p)
     p.expect(LU * after(*B).op(), before(*B).op());
 }
 
+/// pbtrs, or with `Factors` pbsv.
+template <bool Factors>
 void pbsv(Problem& p)
 {
     const Flag uplo = p.uplo();
@@ -104,11 +91,15 @@ void pbsv(Problem& p)
     if (p.is_row_major()) {
         return;
     }
-    const Matrix* A = written(p.dominant(half(n, uplo, Symmetry::Hermitian, Storage::Band, kd)));
+    Matrix* A = p.dominant(half(n, uplo, Symmetry::Hermitian, Storage::Band, kd));
     const Matrix* B = written(p.matrix(n, nrhs));
-    p.call_with_info({uplo, n, kd, nrhs, A, B}, product(n, kd, kd + 1) / 2 + product(n, 2 * kd + 1, nrhs));
-    p.expect(cholesky_product(after(*A), uplo), before(*A).op());
-    p.expect(before(*A).op() * after(*B).op(), before(*B).op());
+    p.call_with_info({uplo, n, kd, nrhs, Factors ? written(A) : A, B},
+                     (Factors ? product(n, kd, kd + 1) / 2 : 0) + product(n, 2 * kd + 1, nrhs));
+    if (Factors) {
+        p.expect(cholesky_product(after(*A), uplo), before(*A).op());
+    }
+    p.expect((Factors ? before(*A).op() : cholesky_product(before(*A), uplo)) * after(*B).op(),
+             before(*B).op());
 }
 
 void pptrf(Problem& p)
@@ -169,9 +160,9 @@ Family compact_solvers()
     return {"lapack",
             {
                 {"gbsv", "sdcz", "nwwr", "", gbsv},
-                {"pbsv", "sdcz", "nwr", "LU", pbsv},
+                {"pbsv", "sdcz", "nwr", "LU", pbsv<true>},
                 {"gbtrs", "sdcz", "nwwr", "NTC", gbtrs},
-                {"pbtrs", "sdcz", "nwr", "LU", pbtrs},
+                {"pbtrs", "sdcz", "nwr", "LU", pbsv<false>},
                 {"gtsv", "sdcz", "nr", "", gtsv<false>},
                 {"ptsv", "sdcz", "nr", "", gtsv<true>},
                 {"pptrf", "sdcz", "n", "LU", pptrf},

@@ -25,16 +25,6 @@ MORSE_INLINE void set(Real<T>* pack, Pack<T> x)
 }
 
 template <class T>
-MORSE_INLINE T element_at(const Real<T>* at, [[maybe_unused]] Index imag_offset)
-{
-    if constexpr (is_complex<T>) {
-        return {at[0], at[imag_offset]};
-    } else {
-        return *at;
-    }
-}
-
-template <class T>
 MORSE_INLINE void put(T x, Real<T>* at, [[maybe_unused]] Index imag_offset)
 {
     at[0] = std::real(x);
@@ -51,15 +41,6 @@ MORSE_INLINE void store_first(Pack<T> x, T* to)
     } else {
         *to = hn::GetLane(x.re);
     }
-}
-
-/// A bit for each lane.
-template <class T>
-MORSE_INLINE std::uint64_t bits_of(hn::Mask<Tag<T>> mask)
-{
-    std::uint8_t bytes[8] = {};
-    hn::StoreMaskBits(Tag<T>(), mask, bytes);
-    return lanes<T> > 8 ? bytes[0] | bytes[1] << 8U : bytes[0];
 }
 
 /// Position i, below 2 size, in a ring.

@@ -109,9 +109,7 @@ private:
         std::uint64_t found = 0;
         MORSE_UNROLL
         for (int v = 0; v < Packs; ++v) {
-            std::uint8_t bytes[8] = {};
-            hn::StoreMaskBits(Tag<T>(), hn::And(hn::Eq(sizes[v], largest), unused[v]), bytes);
-            found |= std::uint64_t{static_cast<std::uint16_t>(bytes[0] | bytes[1] << 8U)} << (v * lanes<T>);
+            found |= bits_of<T>(hn::And(hn::Eq(sizes[v], largest), unused[v])) << (v * lanes<T>);
         }
         Index first = found == 0 ? -1 : std::countr_zero(found);
         while ((found &= found - 1) != 0) {
@@ -156,11 +154,7 @@ private:
 
     MORSE_INLINE T element(Index i, Index j)
     {
-        if constexpr (is_complex<T>) {
-            return {*at(i, j), at(i, j)[height]};
-        } else {
-            return *at(i, j);
-        }
+        return element_at<T>(at(i, j), height);
     }
 
     StackBuffer<T, height * std::min<Index>(height, short_lu_width)> buffer_;

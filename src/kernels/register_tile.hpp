@@ -104,6 +104,25 @@ MORSE_INLINE Pack<T> splat_split(const Real<T>* p, Index imag_offset)
     }
 }
 
+template <class T>
+MORSE_INLINE T element_at(const Real<T>* at, [[maybe_unused]] Index imag_offset)
+{
+    if constexpr (is_complex<T>) {
+        return {at[0], at[imag_offset]};
+    } else {
+        return *at;
+    }
+}
+
+/// A bit for each lane.
+template <class T>
+MORSE_INLINE std::uint64_t bits_of(hn::Mask<Tag<T>> mask)
+{
+    std::uint8_t bytes[8] = {};
+    hn::StoreMaskBits(Tag<T>(), mask, bytes);
+    return lanes<T> > 8 ? bytes[0] | bytes[1] << 8U : bytes[0];
+}
+
 template <class T, int Packs>
 MORSE_INLINE void load_sliver_column(const Real<T>* p, Pack<T> (&column)[Packs])
 {

@@ -7,6 +7,7 @@
 #include "blas/level3.hpp"
 #include "blas/matrix_copy.hpp"
 #include "blas/product.hpp"
+#include "blas/scale.hpp"
 #include "core/scratch.hpp"
 #include "kernels/qr.hpp"
 #include "lapack/householder.hpp"
@@ -186,6 +187,13 @@ void apply_to_rows(const PackedLayout<T>& H, const Matrix<T>& Ct, T* memory)
 } // namespace
 
 template <class T>
+void write_unit_triangle(const Matrix<T>& V)
+{
+    blas::add_to(T(0), V.row_range(0, V.cols), kernels::Shape::triangle(Uplo::Upper),
+                 [](Index i, Index j) { return T(i == j ? 1 : 0); });
+}
+
+template <class T>
 void apply_one_by_one(const Orthogonal<T>& Q, Form form, const Matrix<T>& C)
 {
     for_each_part(Q, form, 1, [&](const Orthogonal<T>& H, Index j) {
@@ -338,9 +346,8 @@ template <class T>
 void Block<T>::gather(const Orthogonal<T>& Q) const
 {
     blas::omatcopy(T(1), Q.V, V);
+    write_unit_triangle(V);
     for (Index i = 0; i < V.cols; ++i) {
-        V(i, i) = 1;
-        std::fill(&V(i, i + 1), &V(i, V.cols), T(0));
         work[i] = Q.tau_at(i);
     }
     larft<T>({V, Direction::Forward}, work, F);
@@ -366,10 +373,7 @@ void pack_stored_block(const Matrix<const T>& V, const Matrix<const T>& F, T* me
     const PackedLayout<T> H(V.rows, V.cols, packed);
     const Matrix<T> head = column_major(memory, std::min(V.rows, packed_head_rows), V.cols, packed_head_rows);
     blas::omatcopy(T(1), V.row_range(0, head.rows), head);
-    for (Index j = 0; j < V.cols; ++j) {
-        std::fill_n(&head(0, j), j, T(0));
-        head(j, j) = 1;
-    }
+    write_unit_triangle(head);
     H.pack_rows(0, head);
     for (Index i = head.rows; i < V.rows; i += packed_head_rows) {
         H.pack_rows(i, V.row_range(i, std::min(packed_head_rows, V.rows - i)));
@@ -415,6 +419,7 @@ template struct Block<float>;
 template struct Block<double>;
 template struct Block<ComplexFloat>;
 template struct Block<ComplexDouble>;
+MORSE_FOR_ALL_SCALARS(write_unit_triangle);
 MORSE_FOR_ALL_SCALARS(apply_one_by_one);
 MORSE_FOR_ALL_SCALARS(reflect_by_first_column);
 MORSE_FOR_ALL_SCALARS(factor_one_by_one);

@@ -36,6 +36,10 @@ void for_each_part(const Orthogonal<T>& Q, Form form, Index width, const Visit& 
     }
 }
 
+/// Writes out the ones and zeros that Householder vectors imply.
+template <class T>
+void write_unit_triangle(const Matrix<T>& V);
+
 /// C = Q C or Q^H C, with no memory.
 template <class T>
 void apply_one_by_one(const Orthogonal<T>& Q, Form form, const Matrix<T>& C);

@@ -15,6 +15,7 @@ namespace morse::tile {
 using lapack::Block;
 using lapack::Form;
 using lapack::Orthogonal;
+using lapack::write_unit_triangle;
 
 /// Reflections in a block. Wider ones reread the trailing matrix less often, and cost more in the panels.
 /// The columns that follow the first `order` have no say, so that they change no bit of those.
@@ -50,14 +51,6 @@ void apply_on_threads(const Orthogonal<T>& Q, Form form, const T* packed, const 
             lapack::apply_packed(Q, form, packed, C.col_range(first, count));
         }
     });
-}
-
-/// Writes out the ones and zeros that Householder vectors imply.
-template <class T>
-void write_unit_triangle(const Matrix<T>& V)
-{
-    blas::add_to(T(0), V.row_range(0, V.cols), kernels::Shape::triangle(Uplo::Upper),
-                 [](Index i, Index j) { return T(i == j ? 1 : 0); });
 }
 
 /// Replaces the vectors of I - V F V^H by that matrix times (X, 0), for an upper triangular X or, if X has

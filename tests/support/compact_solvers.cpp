@@ -2,21 +2,12 @@
 
 #include <numeric>
 
+#include "support/residuals.hpp"
+
 namespace morse::test {
 namespace {
 
 constexpr Storage banded{Format::Banded};
-
-Dense fractions(Trial& trial, int rows, int columns, Band band = {})
-{
-    return trial.matrix(rows, columns, band, Data::Fractions);
-}
-
-void require_solution(Trial& trial, const Dense& A, const Dense& X, const Dense& B)
-{
-    const double ratio = residual(trial.precision(), A, X, B);
-    trial.require(ratio < 8, "the residual is " + describe(Value(ratio)));
-}
 
 /// Requires that B is A X, where A is a band: its norm and its order say little about one row's errors.
 void require_rows(Trial& trial, const Dense& A, const Dense& X, const Dense& B)
@@ -32,11 +23,6 @@ void require_rows(Trial& trial, const Dense& A, const Dense& X, const Dense& B)
     trial.require(std::isfinite(error) &&
                       error <= 8 * terms * trial.precision().epsilon() * largest(A) * largest(X),
                   "a row is off by " + describe(Value(error)));
-}
-
-void require_success(Trial& trial, int info)
-{
-    trial.require(info == 0, "info is " + describe(info));
 }
 
 Dense cholesky_product(char uplo, const Dense& factor, const Dense& X)
