@@ -10,12 +10,12 @@ function(morse_add_part name)
         VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
-file(GLOB internal_sources CONFIGURE_DEPENDS
+file(GLOB_RECURSE internal_sources CONFIGURE_DEPENDS
     src/core/*.cpp src/kernels/*.cpp src/runtime/*.cpp src/blas/*.cpp src/lapack/*.cpp src/tile/*.cpp
-    src/batch/*.cpp src/descriptor/*.cpp)
-list(FILTER internal_sources EXCLUDE REGEX "/openmp_(loaded|linked)\\.cpp$")
+    src/batch/*.cpp src/descriptor/*.cpp src/spectral/*.cpp src/sparse/*.cpp src/bits/*.cpp)
+list(FILTER internal_sources EXCLUDE REGEX "/openmp_(loaded|linked)\\.cpp$|/src/kernels/simd/")
 file(GLOB_RECURSE interface_sources CONFIGURE_DEPENDS interface/*.cpp)
-file(GLOB simd_sources CONFIGURE_DEPENDS src/kernels/simd/*.cpp)
+file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS src/kernels/simd/*.cpp)
 
 # The Fortran module and the names of its procedures follow from the C prototypes.
 set(morse_module_dir "${PROJECT_BINARY_DIR}/modules")
