@@ -236,6 +236,7 @@ private:
     std::vector<Level> levels(const std::vector<Level>& usual) const
     {
         std::vector<Level> levels;
+        levels.reserve(setting_.options.levels.size());
         for (const std::string& name : setting_.options.levels) {
             levels.push_back(static_cast<Level>(std::ranges::find(level_names, name) - level_names.begin()));
         }

@@ -29,7 +29,8 @@ set(small_tiles MORSE_TILE_SIZE=8 MORSE_NUM_THREADS=4)
 
 morse_add_netlib_tests(default GROUPS ${all_groups})
 morse_add_netlib_tests(tiles GROUPS ${all_groups} SETTINGS ${small_tiles})
-foreach(isa avx512 avx2 portable)
+# Where there is AVX-512, it is the default.
+foreach(isa avx2 portable)
     morse_add_netlib_tests(${isa} GROUPS ${all_groups} SETTINGS MORSE_ISA=${isa})
 endforeach()
 morse_add_netlib_tests(scalar GROUPS blas cblas linear SETTINGS MORSE_ISA=scalar)

@@ -11,6 +11,10 @@ target_compile_features(morse_test_support PUBLIC cxx_std_20)
 # Routines are looked up by name, so the linker sees no need for the library.
 target_link_options(morse_test_support PUBLIC LINKER:--no-as-needed)
 target_link_libraries(morse_test_support PUBLIC morse Threads::Threads ${CMAKE_DL_LIBS})
+# Instrumented oracles would take longer than the library that they check.
+if(MORSE_SANITIZE)
+    target_compile_options(morse_test_support PRIVATE -O2 -fno-sanitize=all)
+endif()
 
 file(GLOB test_sources CONFIGURE_DEPENDS blas/*.cpp interface/*.cpp lapack/*.cpp process/*.cpp)
 add_executable(morse_tests ${test_sources})

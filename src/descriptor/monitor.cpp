@@ -51,8 +51,8 @@ void Monitor::set_profiling(bool is_on)
     log_line("%-16s %10s %12s %12s %7s", "kernel", "tasks", "total (ms)", "mean (us)", "share");
     for (const auto& [name, total] : totals_) {
         if (total.tasks > 0) {
-            log_line("%-16s %10td %12.3f %12.1f %6.1f%%", name.data(), total.tasks, total.seconds * 1e3,
-                     total.seconds * 1e6 / static_cast<double>(total.tasks),
+            log_line("%-16.*s %10td %12.3f %12.1f %6.1f%%", static_cast<int>(name.size()), name.data(),
+                     total.tasks, total.seconds * 1e3, total.seconds * 1e6 / static_cast<double>(total.tasks),
                      seconds > 0 ? 100 * total.seconds / seconds : 0);
         }
     }

@@ -8,7 +8,6 @@ namespace {
 constexpr int timed_steps = 6;
 /// The untimed ones move the data to where it is used.
 constexpr int trial_steps = timed_steps + 2;
-constexpr int first_stretch = 40;
 constexpr int later_stretch = 400;
 
 /// The next series starts as the last one ended.
@@ -17,7 +16,7 @@ std::atomic<bool> sharing_paid{true};
 } // namespace
 
 SharedSteps::SharedSteps(const Crew& crew)
-    : crew_(crew), is_shared_(sharing_paid.load(std::memory_order_relaxed)), left_(first_stretch)
+    : crew_(crew), is_shared_(sharing_paid.load(std::memory_order_relaxed))
 {
 }
 

@@ -22,7 +22,7 @@ private:
     const Crew& crew_;
     bool is_shared_;
     bool is_trial_ = false;
-    int left_;             ///< Steps in this stretch.
+    int left_ = 40;        ///< Steps in this stretch. The first is short.
     double start_ = 0;     ///< Of its last few steps, which are timed.
     double last_time_ = 0; ///< Of those in the stretch before.
 };

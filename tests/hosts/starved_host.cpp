@@ -106,6 +106,7 @@ void storm()
 {
     std::atomic<bool> may_start = false;
     std::vector<std::jthread> callers;
+    callers.reserve(8);
     for (std::uint64_t seed = 0; seed < 8; ++seed) {
         callers.emplace_back([&may_start, seed] {
             may_start.wait(false);

@@ -159,6 +159,7 @@ void run_grid(dim3 blocks, dim3 threads, bool are_together, const std::function<
 {
     const unsigned step = are_together ? blocks.x : 1;
     std::vector<std::jthread> hosts;
+    hosts.reserve(step);
     for (unsigned first = 0; first < step; ++first) {
         hosts.emplace_back([=, &kernel] {
             gridDim = blocks;
