@@ -139,6 +139,7 @@ struct Job final : runtime::Watcher {
     Index task_count = 0;
     Index tasks_done = 0;
 
+    bool has_stage_left() const { return next_stage < stages.size(); }
     bool is_flushed() const { return sequence != nullptr && sequence->failed_at < number; }
     bool is_cancelled() const override { return may_skip && is_flushed(); }
     void note_end(const runtime::Task& task, double seconds) override;
