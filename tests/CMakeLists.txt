@@ -25,6 +25,7 @@ target_compile_definitions(morse_tests PRIVATE
     MORSE_REFERENCE_LAPACK="${MORSE_LAPACK_TESTERS_DIR}/liblapack.so.3")
 
 add_subdirectory(hosts)
+add_subdirectory(market)
 add_subdirectory(tile)
 if(morse_with_starpu)
     add_subdirectory(distributed)
