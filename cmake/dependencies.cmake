@@ -1,6 +1,8 @@
 # Finds what the build needs, and names everything that is missing in one message. Sets:
 #   morse_highway                       Highway's headers
 #   morse_reference_archives            reference LAPACK, LAPACKE and tmglib, position-independent
+#   morse_reference_archives64          the same with 64-bit integers, if morse_with_int64
+#   morse_has_jumps                     whether interface/aliases/jump.hpp knows this processor
 #   morse_lapacke_include_dir           LAPACKE's headers
 #   morse_with_cli, morse_with_tests    whether to build those
 #   morse_with_cuda                     and the GPU plug-in
@@ -22,9 +24,7 @@ else()
 endif()
 
 if(MORSE_LAPACK_SOURCE_DIR)
-    if(EXISTS "${MORSE_LAPACK_SOURCE_DIR}/LAPACKE/CMakeLists.txt")
-        include("${CMAKE_CURRENT_LIST_DIR}/lapack_from_source.cmake")
-    else()
+    if(NOT EXISTS "${MORSE_LAPACK_SOURCE_DIR}/LAPACKE/CMakeLists.txt")
         string(APPEND missing
             "\n  LAPACKE/CMakeLists.txt in MORSE_LAPACK_SOURCE_DIR (${MORSE_LAPACK_SOURCE_DIR})")
     endif()
@@ -63,6 +63,27 @@ function(morse_optional_part result switch lacks)
         set(missing "${missing}\n  for ${switch}: ${lacks}" PARENT_SCOPE)
     endif()
 endfunction()
+
+set(int64_lacks "")
+if(NOT MORSE_LAPACK_SOURCE_DIR)
+    find_library(MORSE_LAPACK64_ARCHIVE liblapack64_pic.a)
+    find_library(MORSE_LAPACKE64_ARCHIVE liblapacke64.a)
+    find_library(MORSE_TMGLIB64_ARCHIVE libtmglib64.a)
+    set(archives64 "${MORSE_LAPACK64_ARCHIVE}" "${MORSE_LAPACKE64_ARCHIVE}" "${MORSE_TMGLIB64_ARCHIVE}")
+    if(archives64 MATCHES NOTFOUND)
+        list(APPEND int64_lacks "the 64-bit archives (liblapack64-dev, liblapacke64-dev and libtmglib64-dev)")
+    endif()
+endif()
+if(MORSE_SANITIZE)
+    list(APPEND int64_lacks "a build without sanitizers")
+endif()
+morse_optional_part(morse_with_int64 MORSE_BUILD_INT64 "${int64_lacks}")
+if(morse_with_int64)
+    set(morse_reference_archives64 ${archives64})
+    set(morse_width64 64)
+    set(morse_int64_definitions CBLAS_INT=int64_t CBLAS_IFMT=PRId64 LAPACK_ILP64 HAVE_LAPACK_CONFIG_H)
+endif()
+string(REGEX MATCH "^(x86_64|amd64|AMD64|aarch64|arm64)$" morse_has_jumps "${CMAKE_SYSTEM_PROCESSOR}")
 
 find_package(CLI11 CONFIG QUIET)
 set(cli_lacks "")
@@ -126,6 +147,10 @@ morse_optional_part(morse_with_tests MORSE_BUILD_TESTS "${tests_lack}")
 
 if(missing)
     message(FATAL_ERROR "MORSE needs, and did not find:${missing}\nSee docs/installing.md.")
+endif()
+
+if(MORSE_LAPACK_SOURCE_DIR)
+    include("${CMAKE_CURRENT_LIST_DIR}/lapack_from_source.cmake")
 endif()
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)

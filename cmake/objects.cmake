@@ -15,6 +15,7 @@ file(GLOB_RECURSE internal_sources CONFIGURE_DEPENDS
     src/batch/*.cpp src/descriptor/*.cpp src/spectral/*.cpp src/sparse/*.cpp src/bits/*.cpp)
 list(FILTER internal_sources EXCLUDE REGEX "/openmp_(loaded|linked)\\.cpp$|/src/kernels/simd/")
 file(GLOB_RECURSE interface_sources CONFIGURE_DEPENDS interface/*.cpp)
+list(FILTER interface_sources EXCLUDE REGEX "/interface/aliases/")
 file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS src/kernels/simd/*.cpp)
 
 # The Fortran module and the names of its procedures follow from the C prototypes.
@@ -49,6 +50,18 @@ morse_add_part(morse_internals ${internal_sources})
 morse_add_part(morse_interface ${interface_sources} "${fortran_entries}" "${guarded_entries}")
 add_dependencies(morse_interface morse_fortran_sources)
 set(morse_parts morse_internals morse_interface)
+
+# BLAS and LAPACK again, with 64-bit integers. The names stay plain here; reference.cmake gives them their suffix.
+if(morse_with_int64)
+    set(standard_sources ${interface_sources})
+    list(FILTER standard_sources EXCLUDE REGEX "/interface/(tile/|morse_|fortran|sparse|bits)")
+    morse_add_part(morse_interface64 ${standard_sources} "${guarded_entries}")
+    # Inline functions would otherwise have the same symbols in both copies.
+    target_compile_definitions(morse_interface64 PRIVATE CBLAS_INT=int64_t interface=interface64)
+    # objcopy cannot rename what is left to link-time optimisation.
+    target_compile_options(morse_interface64 PRIVATE -fno-lto)
+    add_dependencies(morse_interface64 morse_interface)
+endif()
 
 foreach(part MAJOR MINOR PATCH)
     set_property(SOURCE interface/morse_version.cpp APPEND PROPERTY

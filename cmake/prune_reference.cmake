@@ -1,6 +1,5 @@
 # Script: gathers into the archive OUTPUT those members of ARCHIVES that define no name in the file SYMBOLS.
 # A member that defines NAME also stays if the file has morse_reference_NAME, and then defines that instead.
-# The members stay beside it, listed in members.txt, for libmorse.a.
 
 cmake_minimum_required(VERSION 3.22)
 

@@ -16,7 +16,7 @@ extern "C" void morse_default_cblas_xerbla(Int position, const char* name, const
     std::vsnprintf(detail, sizeof detail, form != nullptr ? form : "", arguments);
     va_end(arguments);
 
-    if (const auto host = reinterpret_cast<CblasHandler>(find_hidden_handler("cblas_xerbla"))) {
+    if (const auto host = reinterpret_cast<CblasHandler>(find_hidden_handler(cblas_xerbla_name()))) {
         host(position, name, "%s", detail);
     } else {
         print_error(name, static_cast<int>(std::strlen(name)), position);

@@ -1,11 +1,16 @@
 // LAPACK's factorizations and solves in band, tridiagonal and packed storage.
 #include "interface/compact.hpp"
-#include "interface/lapacke.hpp"
+#include "interface/pivots.hpp"
 #include "lapack/band.hpp"
 #include "lapack/tridiagonal.hpp"
 #include "tile/packed_cholesky.hpp"
 
 namespace morse::interface {
+
+MORSE_FALLBACK(gbtf2)
+MORSE_FALLBACK(gbtrs)
+MORSE_FALLBACK(gbsv)
+
 namespace {
 
 template <class T>
@@ -13,7 +18,11 @@ void gbtrf(const Call& call, Index m, Index n, Index kl, Index ku, T* ab, Index 
 {
     if (call.accepts(Arg{1, m >= 0}, Arg{2, n >= 0}, Arg{3, kl >= 0}, Arg{4, ku >= 0},
                      Arg{6, ldab > 2 * kl + ku})) {
-        *call.info = static_cast<Int>(lapack::gbtrf(column_major_band(ab, m, n, kl, kl + ku, ldab), ipiv));
+        if (!fits_a_pivot(m)) {
+            return gbtf2_fallback.run<T>(call, m, n, kl, ku, ab, ldab, ipiv);
+        }
+        const NewPivots pivots(ipiv, std::min(m, n));
+        *call.info = static_cast<Int>(lapack::gbtrf(column_major_band(ab, m, n, kl, kl + ku, ldab), pivots.data()));
     }
 }
 
@@ -23,7 +32,11 @@ void gbtrs(const Call& call, Flag<Op> trans, Index n, Index kl, Index ku, Index 
 {
     if (call.accepts(Arg{1, trans.legal}, Arg{2, n >= 0}, Arg{3, kl >= 0}, Arg{4, ku >= 0}, Arg{5, nrhs >= 0},
                      Arg{7, ldab > 2 * kl + ku}, Arg{10, call.fits(ldb, n, nrhs)})) {
-        lapack::gbtrs(band(call, ab, n, n, kl, kl + ku, ldab, trans.value), ipiv,
+        const GivenPivots pivots(ipiv, nrhs > 0 ? n : 0);
+        if (!pivots) {
+            return gbtrs_fallback.run<T>(call, letter(trans.value), n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb);
+        }
+        lapack::gbtrs(band(call, ab, n, n, kl, kl + ku, ldab, trans.value), pivots.data(),
                       call.matrix(b, n, nrhs, ldb));
     }
 }
@@ -34,8 +47,12 @@ void gbsv(const Call& call, Index n, Index kl, Index ku, Index nrhs, T* ab, Inde
 {
     if (call.accepts(Arg{1, n >= 0}, Arg{2, kl >= 0}, Arg{3, ku >= 0}, Arg{4, nrhs >= 0},
                      Arg{6, ldab > 2 * kl + ku}, Arg{9, call.fits(ldb, n, nrhs)})) {
+        if (!fits_a_pivot(n)) {
+            return gbsv_fallback.run<T>(call, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb);
+        }
+        const NewPivots pivots(ipiv, n);
         *call.info = static_cast<Int>(
-            lapack::gbsv(column_major_band(ab, n, n, kl, kl + ku, ldab), ipiv, call.matrix(b, n, nrhs, ldb)));
+            lapack::gbsv(column_major_band(ab, n, n, kl, kl + ku, ldab), pivots.data(), call.matrix(b, n, nrhs, ldb)));
     }
 }
 

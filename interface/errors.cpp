@@ -54,7 +54,7 @@ Handler host_handler(const char* symbol, Handler bound, Handler ours)
 
 bool tell_host_xerbla(const char* name, Int position)
 {
-    const FortranHandler handler = host_handler("xerbla_", &xerbla_, &morse_default_xerbla);
+    const FortranHandler handler = host_handler(xerbla_name(), &xerbla_, &morse_default_xerbla);
     if (handler != nullptr) {
         const FortranName capitals(name);
         handler(capitals.text, &position, capitals.length);
@@ -86,7 +86,7 @@ void report_cblas_error(const char* name, bool row_major, int shift, int positio
 {
     char full_name[longest_name + 1];
     const int length = std::snprintf(full_name, sizeof full_name, "cblas_%s", name);
-    const CblasHandler handler = host_handler("cblas_xerbla", &cblas_xerbla, &morse_default_cblas_xerbla);
+    const CblasHandler handler = host_handler(cblas_xerbla_name(), &cblas_xerbla, &morse_default_cblas_xerbla);
     set_row_major_state(row_major);
     if (handler != nullptr) {
         handler(column_major_position + shift, full_name, "");

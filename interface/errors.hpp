@@ -6,12 +6,23 @@
 extern "C" {
 __attribute__((visibility("default"))) void xerbla_(const char* name, const morse::interface::Int* position,
                                                     morse::interface::StringLength length);
+extern const bool morse_names_are_suffixed;
 }
 
 namespace morse::interface {
 
 using FortranHandler = decltype(&xerbla_);
 using CblasHandler = decltype(&cblas_xerbla);
+
+inline const char* xerbla_name()
+{
+    return morse_names_are_suffixed ? "xerbla_64_" : "xerbla_";
+}
+
+inline const char* cblas_xerbla_name()
+{
+    return morse_names_are_suffixed ? "cblas_xerbla_64" : "cblas_xerbla";
+}
 
 /// Tells the host's xerbla_, or else standard error. `name` is in lower case.
 [[gnu::cold]] void report_fortran_error(const char* name, int position);

@@ -84,7 +84,7 @@ public:
 
     bool is_blas() const
     {
-        const auto marks = {"dgemm_", "cblas_dgemm", "dgetrf_"};
+        const auto marks = {"dgemm_", "cblas_dgemm", "dgetrf_", "dgemm_64_", "dgetrf_64_"};
         return std::any_of(marks.begin(), marks.end(),
                            [this](const char* symbol) { return definition(symbol) != nullptr; });
     }

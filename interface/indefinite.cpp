@@ -1,9 +1,14 @@
 // LAPACK's symmetric and Hermitian indefinite routines, with their LAPACKE forms.
 #include "lapack/indefinite.hpp"
-#include "interface/lapacke.hpp"
+#include "interface/pivots.hpp"
 #include "interface/workspace.hpp"
 
 namespace morse::interface {
+
+MORSE_FALLBACK(sytrs)
+MORSE_FOR_COMPLEX(MORSE_DECLARE_REFERENCE, hetrs)
+inline constexpr Fallback hetrs_fallback{nullptr, nullptr, morse_reference_chetrs_, morse_reference_zhetrs_};
+
 namespace {
 
 template <Symmetry Kind, class T>
@@ -13,7 +18,8 @@ void sytrf(const Call& call, Flag<Uplo> uplo, Index n, T* a, Index lda, Int* ipi
     if (call.accepts(Arg{1, uplo.legal}, Arg{2, n >= 0}, Arg{4, call.fits(lda, n, n)},
                      Arg{7, workspace.holds(1)}) &&
         workspace.answer(n) && n > 0) {
-        *call.info = static_cast<Int>(lapack::sytrf(Kind, uplo.value, call.matrix(a, n, n, lda), ipiv));
+        const NewPivots pivots(ipiv, n);
+        *call.info = static_cast<Int>(lapack::sytrf(Kind, uplo.value, call.matrix(a, n, n, lda), pivots.data()));
     }
 }
 
@@ -29,7 +35,12 @@ void sytrs(const Call& call, Flag<Uplo> uplo, Index n, Index nrhs, const T* a, I
            T* b, Index ldb)
 {
     if (accepts_system(call, uplo, n, nrhs, lda, ldb)) {
-        lapack::sytrs(Kind, uplo.value, call.matrix(a, n, n, lda), ipiv, call.matrix(b, n, nrhs, ldb));
+        const GivenPivots pivots(ipiv, nrhs > 0 ? n : 0);
+        if (!pivots) {
+            const Fallback& fallback = Kind == Symmetry::Hermitian ? hetrs_fallback : sytrs_fallback;
+            return fallback.run<T>(call, letter(uplo.value), n, nrhs, a, lda, ipiv, b, ldb);
+        }
+        lapack::sytrs(Kind, uplo.value, call.matrix(a, n, n, lda), pivots.data(), call.matrix(b, n, nrhs, ldb));
     }
 }
 
@@ -40,9 +51,10 @@ void sysv(const Call& call, Flag<Uplo> uplo, Index n, Index nrhs, T* a, Index ld
     const Workspace<T> workspace{work, lwork};
     if (accepts_system(call, uplo, n, nrhs, lda, ldb, workspace.holds(1)) && workspace.answer(n) && n > 0) {
         const Matrix<T> A = call.matrix(a, n, n, lda);
-        *call.info = static_cast<Int>(lapack::sytrf(Kind, uplo.value, A, ipiv));
+        const NewPivots pivots(ipiv, n);
+        *call.info = static_cast<Int>(lapack::sytrf(Kind, uplo.value, A, pivots.data()));
         if (*call.info == 0) {
-            lapack::sytrs(Kind, uplo.value, A, ipiv, call.matrix(b, n, nrhs, ldb));
+            lapack::sytrs(Kind, uplo.value, A, pivots.data(), call.matrix(b, n, nrhs, ldb));
         }
     }
 }

@@ -1,10 +1,13 @@
 // LAPACK's inverses and its triangular solve, with their LAPACKE forms.
 #include "blas/level3.hpp"
-#include "interface/lapacke.hpp"
+#include "interface/pivots.hpp"
 #include "lapack/inverse.hpp"
 #include "tile/offload.hpp"
 
 namespace morse::interface {
+
+MORSE_FALLBACK(getri)
+
 namespace {
 
 template <class T>
@@ -42,7 +45,11 @@ void getri(const Call& call, Index n, T* a, Index lda, const Int* ipiv, T* work,
         return;
     }
     if (lwork != -1) {
-        *call.info = static_cast<Int>(lapack::getri(call.matrix(a, n, n, lda), ipiv, {work, lwork, 1}));
+        const GivenPivots pivots(ipiv, n);
+        if (!pivots) {
+            return getri_fallback.run<T>(call, n, a, lda, ipiv, work, lwork);
+        }
+        *call.info = static_cast<Int>(lapack::getri(call.matrix(a, n, n, lda), pivots.data(), {work, lwork, 1}));
     }
     work[0] = static_cast<Real<T>>(least);
 }

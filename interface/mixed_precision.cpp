@@ -1,6 +1,6 @@
 // LAPACK's solvers that factor in single precision and refine in double, with their LAPACKE forms.
 #include "tile/mixed_precision.hpp"
-#include "interface/lapacke.hpp"
+#include "interface/pivots.hpp"
 
 namespace morse::interface {
 namespace {
@@ -57,7 +57,8 @@ template <class T>
 void gesv(const Call& call, const Arguments<T>& arguments, Int* ipiv)
 {
     if (arguments.are_legal(call, 1)) {
-        arguments.solve(call, [&](const auto& system) { return tile::mixed_gesv(system, ipiv); });
+        const NewPivots pivots(ipiv, arguments.n);
+        arguments.solve(call, [&](const auto& system) { return tile::mixed_gesv(system, pivots.data()); });
     }
 }
 

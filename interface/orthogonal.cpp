@@ -1,11 +1,14 @@
 // LAPACK's QR, LQ and least-squares routines, with their LAPACKE forms.
 // LQ is QR of the transposed view, with the conjugates of its tau.
 #include "tile/orthogonal.hpp"
-#include "interface/lapacke.hpp"
+#include "interface/pivots.hpp"
 #include "interface/workspace.hpp"
 #include "lapack/householder.hpp"
 
 namespace morse::interface {
+
+MORSE_FALLBACK(geqp3)
+
 namespace {
 
 /// Whether the reflections lie in the columns of an array, as for QR, or in its rows.
@@ -99,8 +102,13 @@ void geqp3(const Call& call, Index m, Index n, T* a, Index lda, Int* jpvt, T* ta
     const Index least = std::min(m, n) > 0 ? (is_complex<T> ? n : 3 * n) + 1 : 1;
     if (call.accepts(Arg{1, m >= 0}, Arg{2, n >= 0}, Arg{4, call.fits(lda, m, n)},
                      Arg{8, work.holds(least)})) {
+        if (!fits_a_pivot(n)) {
+            return is_complex<T> ? geqp3_fallback.run<T>(call, m, n, a, lda, jpvt, tau, work.work, work.size, norms)
+                                 : geqp3_fallback.run<T>(call, m, n, a, lda, jpvt, tau, work.work, work.size);
+        }
         if (!work.is_query()) {
-            *call.info = static_cast<Int>(tile::geqp3(column_major(a, m, n, lda), jpvt, tau, norms));
+            const NewPivots order(jpvt, n);
+            *call.info = static_cast<Int>(tile::geqp3(column_major(a, m, n, lda), order.with_zeros_kept(), tau, norms));
         }
         work.answer(least);
     }

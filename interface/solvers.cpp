@@ -2,10 +2,15 @@
 #include "tile/solvers.hpp"
 #include "blas/matrix_copy.hpp"
 #include "core/scratch.hpp"
-#include "interface/lapacke.hpp"
+#include "interface/pivots.hpp"
 #include "tile/offload.hpp"
 
 namespace morse::interface {
+
+MORSE_FALLBACK(getf2)
+MORSE_FALLBACK(getrs)
+MORSE_FALLBACK(laswp)
+
 namespace {
 
 template <class T>
@@ -66,7 +71,7 @@ void posv(const Call& call, Flag<Uplo> uplo, Index n, Index nrhs, T* a, Index ld
 
 /// Pivoting needs contiguous columns, so a tiny or oblong matrix is copied.
 template <class T>
-__attribute__((noinline)) Index factor_row_major(const Matrix<T>& A, Int* ipiv)
+__attribute__((noinline)) Index factor_row_major(const Matrix<T>& A, Pivot* ipiv)
 {
     constexpr Index most_on_stack = 36;
     const auto factor_copy = [&](T* memory, const auto& copy) {
@@ -95,7 +100,7 @@ __attribute__((noinline)) Index factor_row_major(const Matrix<T>& A, Int* ipiv)
 }
 
 template <class T>
-void factor_lu(const Call& call, Index m, Index n, T* a, Index lda, Int* ipiv)
+void factor_lu(const Call& call, Index m, Index n, T* a, Index lda, Pivot* ipiv)
 {
     if (m > 0 && n > 0) {
         const Matrix<T> A = call.matrix(a, m, n, lda);
@@ -104,7 +109,7 @@ void factor_lu(const Call& call, Index m, Index n, T* a, Index lda, Int* ipiv)
 }
 
 template <class T>
-void solve_lu(const Call& call, Op op, Index n, Index nrhs, const T* a, Index lda, const Int* ipiv, T* b,
+void solve_lu(const Call& call, Op op, Index n, Index nrhs, const T* a, Index lda, const Pivot* ipiv, T* b,
               Index ldb)
 {
     if (n > 0 && nrhs > 0) {
@@ -119,7 +124,11 @@ template <class T>
 void getrf(const Call& call, Index m, Index n, T* a, Index lda, Int* ipiv)
 {
     if (call.accepts(Arg{1, m >= 0}, Arg{2, n >= 0}, Arg{4, call.fits(lda, m, n)})) {
-        factor_lu(call, m, n, a, lda, ipiv);
+        if (fits_a_pivot(m)) {
+            factor_lu(call, m, n, a, lda, NewPivots(ipiv, std::min(m, n)).data());
+        } else {
+            getf2_fallback.run<T>(call, m, n, a, lda, ipiv);
+        }
     }
 }
 
@@ -129,7 +138,11 @@ void getrs(const Call& call, Flag<Op> trans, Index n, Index nrhs, const T* a, In
 {
     if (call.accepts(Arg{1, trans.legal}, Arg{2, n >= 0}, Arg{3, nrhs >= 0}, Arg{5, call.fits(lda, n, n)},
                      Arg{8, call.fits(ldb, n, nrhs)})) {
-        solve_lu(call, trans.value, n, nrhs, a, lda, ipiv, b, ldb);
+        if (const GivenPivots pivots(ipiv, nrhs > 0 ? n : 0); pivots) {
+            solve_lu(call, trans.value, n, nrhs, a, lda, pivots.data(), b, ldb);
+        } else {
+            getrs_fallback.run<T>(call, letter(trans.value), n, nrhs, a, lda, ipiv, b, ldb);
+        }
     }
 }
 
@@ -138,14 +151,15 @@ void gesv(const Call& call, Index n, Index nrhs, T* a, Index lda, Int* ipiv, T* 
 {
     if (call.accepts(Arg{1, n >= 0}, Arg{2, nrhs >= 0}, Arg{4, call.fits(lda, n, n)},
                      Arg{7, call.fits(ldb, n, nrhs)})) {
+        const NewPivots pivots(ipiv, n);
         if (tile::may_use_gpu(n) && !call.row_major() &&
             reports(call,
-                    tile::offload::gesv(call.matrix(a, n, n, lda), ipiv, call.matrix(b, n, nrhs, ldb)))) {
+                    tile::offload::gesv(call.matrix(a, n, n, lda), pivots.data(), call.matrix(b, n, nrhs, ldb)))) {
             return;
         }
-        factor_lu(call, n, n, a, lda, ipiv);
+        factor_lu(call, n, n, a, lda, pivots.data());
         if (*call.info == 0) {
-            solve_lu(call, {}, n, nrhs, a, lda, ipiv, b, ldb);
+            solve_lu(call, {}, n, nrhs, a, lda, pivots.data(), b, ldb);
         }
     }
 }
@@ -154,9 +168,14 @@ void gesv(const Call& call, Index n, Index nrhs, T* a, Index lda, Int* ipiv, T* 
 template <class T>
 void laswp(Index n, T* a, Index lda, Index k1, Index k2, const Int* ipiv, Index incx)
 {
-    if (n > 0 && k1 <= k2 && incx != 0) {
-        lapack::laswp(column_major(a, k2, n, lda), k1 - 1, {ipiv + k1 - 1, k2 - k1 + 1, std::abs(incx)},
+    if (n <= 0 || k1 > k2 || incx == 0) {
+        return;
+    }
+    if (const GivenPivots pivots(ipiv + k1 - 1, k2 - k1 + 1, std::abs(incx)); pivots) {
+        lapack::laswp(column_major(a, k2, n, lda), k1 - 1, pivots.vector(),
                       incx > 0 ? lapack::Direction::Forward : lapack::Direction::Backward);
+    } else {
+        laswp_fallback.run<T>(fortran_call("laswp"), n, a, lda, k1, k2, ipiv, incx);
     }
 }
 

@@ -25,7 +25,7 @@ int name_length(const char* name, StringLength claimed)
 
 extern "C" void morse_default_xerbla(const char* name, const Int* position, StringLength length)
 {
-    if (const auto host = reinterpret_cast<FortranHandler>(find_hidden_handler("xerbla_"))) {
+    if (const auto host = reinterpret_cast<FortranHandler>(find_hidden_handler(xerbla_name()))) {
         host(name, position, length);
     } else {
         print_error(name, name_length(name, length), *position);
