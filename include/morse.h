@@ -29,6 +29,16 @@ extern "C" {
  */
 MORSE_API int MORSE_Version(int* major, int* minor, int* patch);
 
+/** Sets the most threads that later calls use, in the whole process. It takes the place of MORSE_NUM_THREADS
+ *  and of the other libraries' variables, and goes beyond the usable cores only if MORSE_NUM_THREADS is set.
+ *  @param threads  The number, or 0 to return to the default.
+ *  @return MORSE_SUCCESS, or MORSE_ERR_ILLEGAL_VALUE if the number is negative.
+ */
+MORSE_API int MORSE_Set_Num_Threads(int threads);
+
+/** The most threads that a call uses, unless the program restricts it through OpenMP. */
+MORSE_API int MORSE_Get_Num_Threads(void);
+
 /** Describes the library as a call from this thread finds it: its version, instruction set, threads and
  *  settings, and the GPUs, which it opens; one "name: value" to a line. This is what `morse info` prints.
  *  @param text  Receives at most `size` bytes, the last of them a null. May be null when `size` is 0.

@@ -22,7 +22,8 @@ void gbtrf(const Call& call, Index m, Index n, Index kl, Index ku, T* ab, Index 
             return gbtf2_fallback.run<T>(call, m, n, kl, ku, ab, ldab, ipiv);
         }
         const NewPivots pivots(ipiv, std::min(m, n));
-        *call.info = static_cast<Int>(lapack::gbtrf(column_major_band(ab, m, n, kl, kl + ku, ldab), pivots.data()));
+        *call.info =
+            static_cast<Int>(lapack::gbtrf(column_major_band(ab, m, n, kl, kl + ku, ldab), pivots.data()));
     }
 }
 
@@ -51,8 +52,8 @@ void gbsv(const Call& call, Index n, Index kl, Index ku, Index nrhs, T* ab, Inde
             return gbsv_fallback.run<T>(call, n, kl, ku, nrhs, ab, ldab, ipiv, b, ldb);
         }
         const NewPivots pivots(ipiv, n);
-        *call.info = static_cast<Int>(
-            lapack::gbsv(column_major_band(ab, n, n, kl, kl + ku, ldab), pivots.data(), call.matrix(b, n, nrhs, ldb)));
+        *call.info = static_cast<Int>(lapack::gbsv(column_major_band(ab, n, n, kl, kl + ku, ldab),
+                                                   pivots.data(), call.matrix(b, n, nrhs, ldb)));
     }
 }
 

@@ -86,7 +86,8 @@ void report_cblas_error(const char* name, bool row_major, int shift, int positio
 {
     char full_name[longest_name + 1];
     const int length = std::snprintf(full_name, sizeof full_name, "cblas_%s", name);
-    const CblasHandler handler = host_handler(cblas_xerbla_name(), &cblas_xerbla, &morse_default_cblas_xerbla);
+    const CblasHandler handler =
+        host_handler(cblas_xerbla_name(), &cblas_xerbla, &morse_default_cblas_xerbla);
     set_row_major_state(row_major);
     if (handler != nullptr) {
         handler(column_major_position + shift, full_name, "");

@@ -19,7 +19,8 @@ void sytrf(const Call& call, Flag<Uplo> uplo, Index n, T* a, Index lda, Int* ipi
                      Arg{7, workspace.holds(1)}) &&
         workspace.answer(n) && n > 0) {
         const NewPivots pivots(ipiv, n);
-        *call.info = static_cast<Int>(lapack::sytrf(Kind, uplo.value, call.matrix(a, n, n, lda), pivots.data()));
+        *call.info =
+            static_cast<Int>(lapack::sytrf(Kind, uplo.value, call.matrix(a, n, n, lda), pivots.data()));
     }
 }
 
@@ -40,7 +41,8 @@ void sytrs(const Call& call, Flag<Uplo> uplo, Index n, Index nrhs, const T* a, I
             const Fallback& fallback = Kind == Symmetry::Hermitian ? hetrs_fallback : sytrs_fallback;
             return fallback.run<T>(call, letter(uplo.value), n, nrhs, a, lda, ipiv, b, ldb);
         }
-        lapack::sytrs(Kind, uplo.value, call.matrix(a, n, n, lda), pivots.data(), call.matrix(b, n, nrhs, ldb));
+        lapack::sytrs(Kind, uplo.value, call.matrix(a, n, n, lda), pivots.data(),
+                      call.matrix(b, n, nrhs, ldb));
     }
 }
 

@@ -49,7 +49,8 @@ void getri(const Call& call, Index n, T* a, Index lda, const Int* ipiv, T* work,
         if (!pivots) {
             return getri_fallback.run<T>(call, n, a, lda, ipiv, work, lwork);
         }
-        *call.info = static_cast<Int>(lapack::getri(call.matrix(a, n, n, lda), pivots.data(), {work, lwork, 1}));
+        *call.info =
+            static_cast<Int>(lapack::getri(call.matrix(a, n, n, lda), pivots.data(), {work, lwork, 1}));
     }
     work[0] = static_cast<Real<T>>(least);
 }

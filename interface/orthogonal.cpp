@@ -103,12 +103,14 @@ void geqp3(const Call& call, Index m, Index n, T* a, Index lda, Int* jpvt, T* ta
     if (call.accepts(Arg{1, m >= 0}, Arg{2, n >= 0}, Arg{4, call.fits(lda, m, n)},
                      Arg{8, work.holds(least)})) {
         if (!fits_a_pivot(n)) {
-            return is_complex<T> ? geqp3_fallback.run<T>(call, m, n, a, lda, jpvt, tau, work.work, work.size, norms)
-                                 : geqp3_fallback.run<T>(call, m, n, a, lda, jpvt, tau, work.work, work.size);
+            return is_complex<T>
+                       ? geqp3_fallback.run<T>(call, m, n, a, lda, jpvt, tau, work.work, work.size, norms)
+                       : geqp3_fallback.run<T>(call, m, n, a, lda, jpvt, tau, work.work, work.size);
         }
         if (!work.is_query()) {
             const NewPivots order(jpvt, n);
-            *call.info = static_cast<Int>(tile::geqp3(column_major(a, m, n, lda), order.with_zeros_kept(), tau, norms));
+            *call.info = static_cast<Int>(
+                tile::geqp3(column_major(a, m, n, lda), order.with_zeros_kept(), tau, norms));
         }
         work.answer(least);
     }

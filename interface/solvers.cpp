@@ -153,8 +153,8 @@ void gesv(const Call& call, Index n, Index nrhs, T* a, Index lda, Int* ipiv, T* 
                      Arg{7, call.fits(ldb, n, nrhs)})) {
         const NewPivots pivots(ipiv, n);
         if (tile::may_use_gpu(n) && !call.row_major() &&
-            reports(call,
-                    tile::offload::gesv(call.matrix(a, n, n, lda), pivots.data(), call.matrix(b, n, nrhs, ldb)))) {
+            reports(call, tile::offload::gesv(call.matrix(a, n, n, lda), pivots.data(),
+                                              call.matrix(b, n, nrhs, ldb)))) {
             return;
         }
         factor_lu(call, n, n, a, lda, pivots.data());

@@ -21,7 +21,7 @@ def binding_problems(trace: str, program: str) -> list[str]:
     for user, provider, symbol in BINDING.findall(trace):
         if not OTHER_LIBRARY.match(PurePath(user).name) and OTHER_LIBRARY.match(PurePath(provider).name):
             problems.append(f"{user} takes {symbol} from {provider}")
-        if user == program and PurePath(provider).name.startswith("libmorse."):
+        if user == program and PurePath(provider).name.startswith("libmorse"):
             bound_to_morse += 1
     if bound_to_morse == 0:
         problems.append("the program takes nothing from libmorse")

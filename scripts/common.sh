@@ -37,6 +37,11 @@ is_present() {
     liblapack-dev) has_library liblapack_pic.a ;;
     liblapacke-dev) has_library liblapacke.a ;;
     libtmglib-dev) has_library libtmglib.a ;;
+    liblapack64-dev) has_library liblapack64_pic.a ;;
+    liblapacke64-dev) has_library liblapacke64.a ;;
+    libtmglib64-dev) has_library libtmglib64.a ;;
+    libblas64-test) has_library blas64/xblat3d ;;
+    liblapack64-test) has_library lapack64/xlintstd ;;
     libblas-dev) has_library libblas.so ;;
     libblas-test) has_library blas/xblat3d ;;
     liblapack-test) has_library lapack/xlintstd ;;
@@ -76,12 +81,13 @@ Install these packages as root, or build from sources as docs/installing.md desc
 
 # Installs what the library needs, and any further packages named.
 require_for_build() {
-    require g++ gfortran cmake ninja-build libhwy-dev liblapack-dev liblapacke-dev libtmglib-dev libcli11-dev "$@"
+    require g++ gfortran cmake ninja-build libhwy-dev liblapack-dev liblapacke-dev libtmglib-dev libcli11-dev \
+        liblapack64-dev liblapacke64-dev libtmglib64-dev "$@"
 }
 
 require_for_tests() {
     require_for_build libgtest-dev libblas-dev libblas-test liblapack-test clang libomp-dev pkg-config python3 \
-        libstarpu-dev libopenmpi-dev openmpi-bin "$@"
+        libblas64-test liblapack64-test libstarpu-dev libopenmpi-dev openmpi-bin "$@"
 }
 
 # Configures the build folder with the given CMake options. An existing folder keeps its generator.

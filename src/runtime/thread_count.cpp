@@ -75,6 +75,24 @@ int initial_max_threads(const OpenMP& omp)
 /// as threads move: those that share no cache need several times the work to repay moving the data.
 alignas(64) std::atomic<double> handoff{0};
 
+alignas(64) std::atomic<int> program_threads{0};
+
+/// The settings of the same names, after the program's own number has taken their place.
+struct Limits {
+    int forced_threads;
+    int blas_threads;
+};
+
+Limits limits()
+{
+    const Settings& given = settings();
+    const int own = program_threads.load(std::memory_order_relaxed);
+    if (own == 0) {
+        return {given.forced_threads, given.blas_threads};
+    }
+    return {given.forced_threads > 0 ? own : 0, own};
+}
+
 } // namespace
 
 double least_useful_share()
@@ -108,9 +126,30 @@ void forget_history()
     stalls = {};
 }
 
+void set_thread_limit(int threads)
+{
+    constexpr int most = 1024; // As for MORSE_NUM_THREADS.
+    program_threads.store(std::min(threads, most), std::memory_order_relaxed);
+}
+
+int thread_limit()
+{
+    const Limits chosen = limits();
+    const OpenMP* omp = openmp();
+    if (omp == nullptr) {
+        return 1;
+    }
+    if (chosen.forced_threads > 0) {
+        return chosen.forced_threads;
+    }
+    const int cores = usable_cores(omp->get_num_procs());
+    const int wanted = chosen.blas_threads > 0 ? chosen.blas_threads : settings().omp_threads;
+    return wanted > 0 ? std::min(cores, wanted) : cores;
+}
+
 int available_threads()
 {
-    const Settings& chosen = settings();
+    const Limits chosen = limits();
     if (is_limited_to_one_thread() || chosen.forced_threads == 1 ||
         (chosen.forced_threads == 0 && chosen.blas_threads == 1)) {
         return 1;

@@ -1,7 +1,13 @@
-// What the teams tell the choice of thread counts.
+// What the program and the teams tell the choice of thread counts.
 #pragma once
 
 namespace morse::runtime {
+
+/// The program's own number of threads, in place of the environment's. 0 withdraws it.
+void set_thread_limit(int threads);
+
+/// What available_threads gives outside parallel regions, if the program has not told OpenMP another number.
+int thread_limit();
 
 /// Nanoseconds on a steady clock.
 double now();
