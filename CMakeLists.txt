@@ -44,6 +44,7 @@ if(morse_with_starpu)
 endif()
 
 if(morse_with_cli)
+    add_subdirectory(watch)
     add_subdirectory(cli)
 endif()
 

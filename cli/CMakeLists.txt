@@ -1,5 +1,9 @@
-add_executable(morse_cli algorithms.cpp commands.cpp formula.cpp main.cpp trial.cpp)
+add_executable(morse_cli algorithms.cpp commands.cpp formula.cpp main.cpp report.cpp run.cpp trial.cpp)
 target_link_libraries(morse_cli PRIVATE morse CLI11::CLI11)
+target_include_directories(morse_cli PRIVATE "${PROJECT_SOURCE_DIR}")
+if(TARGET morse_run)
+    add_dependencies(morse_cli morse_run)
+endif()
 # CLI11 is slow to optimize.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

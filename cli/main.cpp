@@ -8,6 +8,7 @@
 
 #include "commands.hpp"
 #include "morse.h"
+#include "run.hpp"
 
 namespace {
 
@@ -129,12 +130,25 @@ const CLI::App& add_time_command(CLI::App& app, Options& options)
     return command;
 }
 
+/// Only for the help text: parse_run reads the words, so that CLI11 never interprets the command's own.
+void add_run_command(CLI::App& app)
+{
+    CLI::App& command = *app.add_subcommand("run", "Run a program on MORSE, in place of its BLAS and LAPACK");
+    command.add_flag("--report", "End with a table of the routines called, on standard error");
+    command.add_option("command", "The program and its arguments")->required();
+    command.footer("With MORSE_VERBOSE=1, each call is logged.");
+}
+
 int run(int argc, char** argv)
 {
+    if (const auto request = morse::cli::parse_run(argv)) {
+        return morse::cli::run_command(*request);
+    }
     CLI::App app("MORSE, a drop-in BLAS, CBLAS, LAPACK and LAPACKE", "morse");
     app.set_version_flag("--version", version());
     app.add_subcommand("info", "Print the version, instruction set, threads and settings")
         ->callback(print_info);
+    add_run_command(app);
     Options testing;
     Options timing;
     const CLI::App& test = add_test_command(app, testing);
@@ -146,7 +160,7 @@ int run(int argc, char** argv)
     } catch (const CLI::ParseError& error) {
         return app.exit(error);
     }
-    if (app.get_subcommands().empty()) {
+    if (app.get_subcommands().empty() || app.got_subcommand("run")) {
         std::cerr << app.help();
         return 1;
     }

@@ -5,6 +5,8 @@
 namespace morse::tile {
 namespace {
 
+thread_local unsigned finished_calls = 0;
+
 /// With all bits set, a number of any precision is NaN.
 void fill_with_nan(const runtime::Grid& grid)
 {
@@ -18,6 +20,11 @@ void fill_with_nan(const runtime::Grid& grid)
 
 } // namespace
 
+unsigned calls_finished_on_gpus()
+{
+    return finished_calls;
+}
+
 std::optional<Index> detail::end_gpu_call(runtime::GpuBackend& gpus, runtime::Outcome outcome, Grids results,
                                           Grids others)
 {
@@ -27,6 +34,7 @@ std::optional<Index> detail::end_gpu_call(runtime::GpuBackend& gpus, runtime::Ou
         }
     }
     if (outcome == runtime::Outcome::Done) {
+        ++finished_calls;
         return 0;
     }
     if (gpus.is_home_unchanged()) {

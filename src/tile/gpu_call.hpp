@@ -35,6 +35,9 @@ public:
 
 using Grids = std::initializer_list<runtime::Grid*>;
 
+/// How many this thread has made.
+unsigned calls_finished_on_gpus();
+
 namespace detail {
 std::optional<Index> end_gpu_call(runtime::GpuBackend& gpus, runtime::Outcome outcome, Grids results,
                                   Grids others);
