@@ -134,7 +134,7 @@ const CLI::App& add_time_command(CLI::App& app, Options& options)
 void add_run_command(CLI::App& app)
 {
     CLI::App& command = *app.add_subcommand("run", "Run a program on MORSE, in place of its BLAS and LAPACK");
-    command.add_flag("--report", "End with a table of the routines called, on standard error");
+    command.add_flag("--report")->description("End with a table of the routines called, on standard error");
     command.add_option("command", "The program and its arguments")->required();
     command.footer("With MORSE_VERBOSE=1, each call is logged.");
 }

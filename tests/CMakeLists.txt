@@ -123,3 +123,6 @@ if(internal_sources)
 endif()
 
 add_subdirectory(gpu)
+if(TARGET morse_run AND NOT MORSE_SANITIZE)
+    add_subdirectory(run)
+endif()

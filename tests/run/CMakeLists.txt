@@ -1,0 +1,21 @@
+# `morse run`, on programs that are linked to another BLAS.
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
+foreach(bits 32 64)
+    add_library(run_blas${bits} SHARED hidden_blas.c)
+    add_executable(run_guest${bits} guest.c)
+    add_library(run_plugin${bits} MODULE guest.c)
+    target_compile_definitions(run_blas${bits} PUBLIC INTEGER=int${bits}_t)
+    foreach(guest run_guest${bits} run_plugin${bits})
+        target_link_libraries(${guest} PRIVATE run_blas${bits} Threads::Threads ${CMAKE_DL_LIBS})
+    endforeach()
+endforeach()
+
+add_test(NAME run.command COMMAND "${MORSE_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/check_run.py"
+    $<TARGET_FILE:morse_cli> $<TARGET_FILE:morse> "${CMAKE_CURRENT_BINARY_DIR}/..")
+# Arguments, results, exceptions and jumps pass through the stubs of the report.
+add_test(NAME run.transparent COMMAND morse_cli run --report -- $<TARGET_FILE:morse_tests> --gtest_brief=1
+    --gtest_filter=IllegalArguments.*:Level1.BlockEdges/?dot*:Level1.BlockEdges/?rot*:*.EveryOptionWhenTiny/*)
+set_tests_properties(run.command run.transparent PROPERTIES TIMEOUT 600)
