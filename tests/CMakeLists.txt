@@ -27,6 +27,7 @@ target_compile_definitions(morse_tests PRIVATE
 add_subdirectory(hosts)
 add_subdirectory(market)
 add_subdirectory(tile)
+add_subdirectory(spectral)
 if(morse_with_starpu)
     add_subdirectory(distributed)
 endif()

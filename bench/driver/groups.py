@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -104,6 +105,31 @@ def batched(draw: Draw) -> Iterator[Case]:
     return (replace(draw.case((n, 250_000 // n**2)), pad=0) for n in draw.spread(3, 64, 7))
 
 
+# For each routine, patterns of the variants that are timed: with vectors, without, and any others.
+SPECTRAL_JOBS = {
+    "syev": ("V.", "N."),
+    "syevd": ("V.", "N."),
+    "syevr": ("VA.", "NA.", "VI.", "NI."),
+    "sygvd": ("V.", "N."),
+    "gesvd": ("[AS][AS]", "NN"),
+    "gesdd": ("[AS]", "N"),
+    "gelsd": ("",),
+    "geev": ("NV", "NN"),
+}
+
+
+def spectral(draw: Draw) -> Iterator[Case]:
+    routine = draw.routine
+    for job in SPECTRAL_JOBS[routine.name]:
+        variants = [variant for variant in routine.variants() if re.fullmatch(job, variant)]
+        for n in draw.spread(8, 4000 * LARGEST_SHARE[routine.precision], 6):
+            yield draw.case(routine.square(n), draw.random.choice(variants))
+        if routine.sizes.startswith("mn"):
+            tall = (draw.size(5000, 50_000), draw.size(40, 200))
+            thin = [variant for variant in variants if "A" not in variant]
+            yield draw.case(tall + routine.square(tall[1])[2:], draw.random.choice(thin))
+
+
 def sweep_sizes(routine: Routine) -> list[tuple[int, int]]:
     if not routine.sizes:
         return [(1, 1)]
@@ -166,6 +192,7 @@ GROUPS = {
     "small": Group(small, f"gemm trsm {FACTORIZATIONS}"),
     "large": Group(large, f"{FACTORIZATIONS} potri geqp3 gels sysv"),
     "band": Group(band, "gbsv pbsv", 0.008),
+    "spectral": Group(spectral, "dsyev syevd dsyevr dsygvd dgesvd dgesdd dgelsd dgeev", rounds=3),
     "batched": Group(batched, "invert_batch", 0.008),
     "sweep": Group(sweep, "", 0.003, 3),
 }

@@ -16,7 +16,7 @@ constexpr bool floats_share_a_register = true;
 #else
 constexpr bool floats_share_a_register = false;
 #endif
-constexpr std::size_t most_slots = 24;
+constexpr std::size_t most_slots = 26;
 
 template <std::size_t>
 using Slot = Word;

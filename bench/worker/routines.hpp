@@ -44,11 +44,12 @@ Family indefinite();
 Family mixed_precision();
 Family compact_solvers();
 Family auxiliaries();
+Family symmetric_eigen();
 
 inline std::vector<Family> catalogue()
 {
-    return {level1(),     level2(),     level3(),          extensions(),      lapack(),
-            orthogonal(), indefinite(), mixed_precision(), compact_solvers(), auxiliaries()};
+    return {level1(),     level2(),          level3(),          extensions(),  lapack(),         orthogonal(),
+            indefinite(), mixed_precision(), compact_solvers(), auxiliaries(), symmetric_eigen()};
 }
 
 } // namespace bench
