@@ -27,6 +27,7 @@ endif()
 # A stand-in is empty, and needs the library that has the routines. A link would have the wrong soname.
 set(morse_stand_in_dir "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/morse")
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/stand_in.c" CONTENT "typedef int stand_in;\n")
+file(MAKE_DIRECTORY "${morse_stand_in_dir}")
 add_custom_target(morse_stand_ins)
 set(morse_stand_ins "")
 foreach(width IN ITEMS "" ${morse_width64})
@@ -42,6 +43,7 @@ foreach(width IN ITEMS "" ${morse_width64})
             LINK_DEPENDS_NO_SHARED ON
             BUILD_WITH_INSTALL_RPATH ON
             INSTALL_RPATH "$ORIGIN/..")
+        file(CREATE_LINK ../libmorse${width}.so "${morse_stand_in_dir}/lib${name}${width}.so" SYMBOLIC)
         add_dependencies(morse_stand_ins ${target})
         list(APPEND morse_stand_ins ${name}${width})
     endforeach()

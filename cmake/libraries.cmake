@@ -48,7 +48,7 @@ function(morse_add_shared_library name archives)
 endfunction()
 
 set(objects ${morse_part_objects})
-if(morse_with_int64 AND morse_has_jumps)
+if(TARGET morse_aliases64)
     list(APPEND objects $<TARGET_OBJECTS:morse_aliases64>)
 endif()
 morse_add_shared_library(morse "${morse_archives}" ${objects} $<TARGET_OBJECTS:morse_openmp_loaded>)

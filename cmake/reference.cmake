@@ -56,8 +56,10 @@ if(morse_with_int64)
         COMMAND_EXPAND_LISTS VERBATIM)
     list(APPEND morse_archives "${folder}/libinterface_64.a" "${folder}/libreference_64.a")
 
-    morse_add_part(morse_aliases64 "${folder}/aliases.cpp")
-    add_dependencies(morse_aliases64 morse_archives)
+    if(morse_has_jumps)
+        morse_add_part(morse_aliases64 "${folder}/aliases.cpp")
+        add_dependencies(morse_aliases64 morse_archives)
+    endif()
 endif()
 
 add_custom_target(morse_archives DEPENDS ${morse_archives})

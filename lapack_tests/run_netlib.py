@@ -6,7 +6,7 @@ import resource
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evidence import Log, binding_problems
@@ -34,11 +34,16 @@ def execute(run: Run, folder: Path, variables: dict[str, str]) -> Outcome:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(("MORSE_", "LD_"))}
+    command, environment = [str(run.program)], inherited | variables
+    if run.emulator:
+        # The loader's variables are for the emulated program alone.
+        options = [word for name, value in variables.items() for word in ("-E", f"{name}={value}")]
+        command, environment = [run.emulator, *options, *command], inherited
     with (run.input or Path(os.devnull)).open() as stdin:
         process = subprocess.run(
-            [run.program],
+            command,
             cwd=folder,
-            env=inherited | variables,
+            env=environment,
             stdin=stdin,
             capture_output=True,
             text=True,
@@ -53,11 +58,12 @@ def execute(run: Run, folder: Path, variables: dict[str, str]) -> Outcome:
     return Outcome(process.returncode, report, process.stderr)
 
 
-def allowed_error(run: Run, folder: Path) -> float:
+def allowed_error(run: Run, folder: Path, variables: dict[str, str]) -> float:
     """For the balancing programs, which print their largest error and have no threshold of their own."""
     if run.name[1:] == "bal":
         # A relative error against stored results, and large for any library.
-        return read_report(execute(run, folder / "system", {}).report).largest_error or 0.0
+        system = {"LD_LIBRARY_PATH": variables["LD_LIBRARY_PATH"]} if run.emulator else {}
+        return read_report(execute(run, folder / "system", system).report).largest_error or 0.0
     return EIGEN_THRESHOLD * (COMPLEX_GGBAK_ULP if run.name in ("cgbak", "zgbak") else 1)
 
 
@@ -73,7 +79,7 @@ def judge(run: Run, folder: Path, variables: dict[str, str], log: Log) -> tuple[
     problems = report.problems + log.read(outcome.stderr)
     if outcome.status != 0:
         problems.append(f"the program ended with status {outcome.status}")
-    if report.largest_error is not None and not report.largest_error <= allowed_error(run, folder):
+    if report.largest_error is not None and not report.largest_error <= allowed_error(run, folder, variables):
         problems.append(f"the largest error is {report.largest_error}")
 
     trace = ""
@@ -108,6 +114,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--preload", required=True, help="the value of LD_PRELOAD")
     parser.add_argument("--blas-testers", required=True, type=Path)
     parser.add_argument("--lapack-testers", required=True, type=Path)
+    parser.add_argument("--emulator", help="qemu-user's command, for the programs of another processor")
     parser.add_argument("--output", required=True, type=Path, help="the folder that keeps the reports")
     return parser.parse_args()
 
@@ -126,7 +133,7 @@ def main() -> int:
     total = failed = 0
     for run in runs:
         folder = arguments.output.resolve() / run.name
-        checks, problems = judge(run, folder, variables, log)
+        checks, problems = judge(replace(run, emulator=arguments.emulator), folder, variables, log)
         if log.isa_is_missing:
             print(f"This processor lacks {settings['MORSE_ISA']}.")
             return SKIPPED

@@ -17,6 +17,7 @@ class Run:
     input: Path | None = None
     report: str | None = None
     """The file that the program writes its report to, if not to standard output."""
+    emulator: str | None = None
 
 
 def blas_runs(folder: Path, p: str) -> list[Run]:

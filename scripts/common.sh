@@ -42,6 +42,8 @@ is_present() {
     libtmglib64-dev) has_library libtmglib64.a ;;
     libblas64-test) has_library blas64/xblat3d ;;
     liblapack64-test) has_library lapack64/xlintstd ;;
+    *-aarch64-linux-gnu) has_command "${1#*-}-${1%%-*}" ;;
+    qemu-user) has_command qemu-aarch64 ;;
     libblas-dev) has_library libblas.so ;;
     libblas-test) has_library blas/xblat3d ;;
     liblapack-test) has_library lapack/xlintstd ;;

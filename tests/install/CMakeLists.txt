@@ -17,7 +17,11 @@ add_test(NAME install.into_prefix COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install_a
     "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" "${prefix}")
 set_tests_properties(install.into_prefix PROPERTIES LABELS install FIXTURES_SETUP installed)
 
-foreach(source solve.c own_handlers.c with_module.f90 without_module.f90)
+set(sources solve.c own_handlers.c with_module.f90 without_module.f90)
+if(TARGET morse_aliases64)
+    list(APPEND sources int64.c)
+endif()
+foreach(source IN LISTS sources)
     set(compiler "${CMAKE_Fortran_COMPILER}")
     if(source MATCHES "\\.c$")
         set(compiler "${CMAKE_C_COMPILER}")
@@ -44,14 +48,23 @@ if(TARGET morse_starpu)
         "${CMAKE_C_COMPILER}" "${CMAKE_CURRENT_SOURCE_DIR}/consumer/out_of_core.c")
 endif()
 
+foreach(width IN ITEMS "" ${morse_width64})
+    morse_add_install_test(stand_ins${width} "${CMAKE_CURRENT_SOURCE_DIR}/run_by_stand_ins.sh" "${libdir}"
+        "${CMAKE_Fortran_COMPILER}" "${PROJECT_SOURCE_DIR}/examples/solve.f90" ${width})
+endforeach()
+morse_add_install_test(names "${MORSE_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/check_names.py" "${libdir}")
+
 # Compiled here too, for the warnings and so that the linters know their flags.
-add_library(morse_consumer_sources OBJECT consumer/solve.c consumer/out_of_core.c consumer/own_handlers.c)
+list(FILTER sources INCLUDE REGEX "\\.c$")
+list(APPEND sources out_of_core.c plain.c)
+list(TRANSFORM sources PREPEND consumer/)
+add_library(morse_consumer_sources OBJECT ${sources})
 target_link_libraries(morse_consumer_sources PRIVATE morse)
 
 morse_add_install_test(find_package "${CMAKE_CTEST_COMMAND}"
     --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/consumer" "${CMAKE_CURRENT_BINARY_DIR}/consumer"
     --build-generator "${CMAKE_GENERATOR}"
-    --build-options "-DCMAKE_PREFIX_PATH=${prefix}" "-DEXPECTED_VERSION=${PROJECT_VERSION}"
+    --build-options "-DCMAKE_PREFIX_PATH=${prefix}" "-DEXPECTED_VERSION=${PROJECT_VERSION}" "-DLIBDIR=${libdir}"
         "-DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}" "-DCMAKE_Fortran_COMPILER=${CMAKE_Fortran_COMPILER}"
     --test-command "${CMAKE_CTEST_COMMAND}" --output-on-failure --no-tests=error)
 

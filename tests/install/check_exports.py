@@ -8,6 +8,7 @@ from pathlib import Path
 
 SHARED = Path(sys.argv[1]) / "libmorse.so"
 STATIC = Path(sys.argv[1]) / "libmorse.a"
+WIDE = Path(sys.argv[1]) / "libmorse64.so"
 REFERENCES = [Path(path) for path in sys.argv[2:]]
 
 HOOKS = {"xerbla_", "cblas_xerbla", "LAPACKE_xerbla", "ilaenv_", "ilaenv2stage_", "iparmq_"}
@@ -31,16 +32,32 @@ def reference_names() -> set[str]:
     return {name for library in REFERENCES for name in defined_in(library)}
 
 
+def suffixed(name: str) -> str:
+    return f"{name}64_" if name.endswith("_") else f"{name}_64"
+
+
+def with_64_bit_names(names: set[str]) -> set[str]:
+    if not WIDE.exists():
+        return names
+    in_c = {f"{name}64_" for name in names if name.startswith(("cblas_", "LAPACKE_"))}
+    return names | in_c | {suffixed(name) for name in names - SHARED_DATA}
+
+
 class ExportsTest(unittest.TestCase):
     def test_both_libraries_hold_every_reference_name(self) -> None:
-        expected = reference_names()
+        expected = with_64_bit_names(reference_names())
         self.assertLessEqual({"dgemm_", "cblas_dgemm", "dgesdd_", "LAPACKE_dgesdd", "dlatms_"}, expected)
         self.assertEqual(expected - defined_in(SHARED), set())
         self.assertEqual(expected - defined_in(STATIC), set())
 
     def test_nothing_else_is_exported(self) -> None:
-        others = defined_in(SHARED) - reference_names()
-        self.assertEqual({name for name in others if not OUR_ADDITIONS.fullmatch(name)}, set())
+        additions = set(filter(OUR_ADDITIONS.fullmatch, defined_in(SHARED)))
+        self.assertEqual(defined_in(SHARED) - with_64_bit_names(reference_names() | additions), set())
+
+    @unittest.skipUnless(WIDE.exists(), "built without 64-bit integers")
+    def test_the_64_bit_library_has_the_same_plain_names(self) -> None:
+        self.assertEqual(reference_names() - defined_in(WIDE), set())
+        self.assertEqual(defined_in(WIDE) - defined_in(SHARED), set())
 
     def test_only_system_libraries_are_needed(self) -> None:
         needed = re.findall(r"\(NEEDED\).*\[(.+)\]", output("readelf", "--dynamic", SHARED))
@@ -61,7 +78,7 @@ class ExportsTest(unittest.TestCase):
 
     def test_only_the_hooks_are_left_to_the_loader(self) -> None:
         relocated = set(output("readelf", "--relocs", "--wide", SHARED).split()) & defined_in(SHARED)
-        self.assertEqual(relocated - SHARED_DATA, HOOKS)
+        self.assertEqual(relocated - SHARED_DATA, HOOKS | set(map(suffixed, HOOKS if WIDE.exists() else ())))
 
 
 if __name__ == "__main__":
