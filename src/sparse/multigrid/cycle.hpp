@@ -1,0 +1,68 @@
+// The multigrid cycle, in single precision.
+//
+// A residual is kept divided by its level's pivots, so all vectors have the solution's units.
+#pragma once
+
+#include "sparse/multigrid/aggregation.hpp"
+#include "sparse/multigrid/smoother.hpp"
+
+namespace morse::sparse {
+
+/// How two visits to a coarse level are combined.
+struct Acceleration {
+    /// By two steps of a Krylov method, which makes a K-cycle. Otherwise by the fixed weight.
+    bool adapts;
+    float weight;
+};
+
+template <class S>
+class Cycle {
+public:
+    /// Levels come finest first. The aggregates, null for the last level, must outlive this.
+    void add_level(Smoother<S> smoother, const Aggregates* aggregates);
+    /// Has the last level solved exactly. Its matrix is dense, column-major, and divided by its pivots.
+    /// A direction in which it is below `negligible` counts as a null space.
+    void solve_last_level(Array<Double<S>> matrix, double negligible);
+
+    const Smoother<S>& smoother(Index level) const { return levels_[level].smoother; }
+    /// Where the finest level's residual goes. run() replaces it by the correction.
+    S* vector() { return levels_[0].r.data(); }
+    void run(Acceleration acceleration);
+
+private:
+    /// With a slice of zeros at either end.
+    class Vector {
+    public:
+        Vector() = default;
+        explicit Vector(Index rows);
+        S* data() { return elements_.data() + slice_rows; }
+
+    private:
+        Array<S> elements_;
+    };
+
+    struct Level {
+        Smoother<S> smoother;
+        const Aggregates* aggregates = nullptr;
+        bool is_visited_twice = false;
+        Vector r, x, first, image, second;
+    };
+
+    template <class Step>
+    static void on_slices(const Level& level, const Step& step);
+    void cycle(Index depth, const S* r, S* y);
+    void restrict_residual(Level& fine, Level& coarse);
+    const S* coarse_correction(Index depth);
+    kernels::Projections project(Level& level, const S* v, const S* earlier_v);
+    void solve_exactly(const S* r, S* y);
+
+    kernels::CycleKernels<S> kernels_{};
+    std::vector<Level> levels_;
+    double visits_ = 1; ///< To the last level so far, in one cycle.
+    Array<Double<S>> inverse_;
+    Array<Double<S>> exact_work_;
+    std::vector<kernels::Projections> partial_sums_;
+    Acceleration acceleration_{};
+};
+
+} // namespace morse::sparse

@@ -1,0 +1,138 @@
+#include "sparse/plan.hpp"
+
+#include "sparse/multigrid/multigrid.hpp"
+
+namespace morse::sparse {
+namespace {
+
+bool needs_definite(Method method)
+{
+    return method == Method::Cg || method == Method::BlockCg || method == Method::Minres ||
+           method == Method::Lobpcg;
+}
+
+/// Like diffusion, with or without convection: constants are what the smoother leaves.
+bool is_elliptic(const Survey& survey)
+{
+    constexpr Index least_rows = 500;
+    return survey.rows >= least_rows && survey.has_one_sign && survey.unopposed_share < 0.25 &&
+           fits_multigrid(survey);
+}
+
+class Planner {
+public:
+    Planner(const Survey& survey, Method method, const SetupOptions& setup)
+        : survey_(survey), wanted_(method), setup_(setup),
+          may_be_definite_(survey.hermitian && survey.has_one_sign && setup.matching != Switch::On),
+          usual_budget_(300 + 5 * static_cast<Index>(std::sqrt(static_cast<double>(survey.rows))))
+    {
+    }
+
+    std::vector<Choice> plan() &&
+    {
+        if (setup_.precond != Precond::Automatic) {
+            choose_methods();
+        } else if (wanted_ == Method::Jacobi || wanted_ == Method::AsyncJacobi) {
+            add(wanted_, Precond::Jacobi, 0);
+        } else {
+            choose_preconditioners();
+        }
+        choices_.back().budget = 0;
+        return std::move(choices_);
+    }
+
+private:
+    /// `method` stands in for an automatic one.
+    Choice& add(Method method, Precond precond, Index budget)
+    {
+        method = wanted_ == Method::Automatic ? method : wanted_;
+        SetupOptions setup = setup_;
+        setup.precond = precond;
+        setup.flexible = method == Method::Cg || method == Method::Bicgstab || method == Method::Gmres ||
+                         method == Method::Lobpcg;
+        setup.definite = precond == Precond::Jacobi && (method == Method::Minres || method == Method::Lobpcg);
+        if (needs_definite(method) && setup.matching == Switch::Automatic) {
+            setup.matching = Switch::Off;
+        }
+        return choices_.emplace_back(Choice{method, setup, budget, 0});
+    }
+
+    void choose_methods()
+    {
+        const Precond precond = setup_.precond;
+        if (wanted_ != Method::Automatic) {
+            add(wanted_, precond, 0);
+            return;
+        }
+        const bool keeps_symmetry =
+            precond != Precond::ParIlu && precond != Precond::ParIlut && precond != Precond::Ilut;
+        const bool is_simple = precond == Precond::None || precond == Precond::Jacobi;
+        if (may_be_definite_ && keeps_symmetry) {
+            add(Method::Cg, precond, 0);
+        } else if (survey_.hermitian && is_simple && setup_.matching != Switch::On) {
+            add(Method::Minres, precond, 0);
+        } else {
+            add(Method::Bicgstab, precond, 4 * usual_budget_);
+        }
+        add(Method::Gmres, precond, 0);
+    }
+
+    void choose_preconditioners()
+    {
+        const Method cheapest = may_be_definite_ ? Method::Cg : Method::Bicgstab;
+        const bool is_definite = needs_definite(wanted_);
+        const bool is_dominant = survey_.zero_diagonals == 0 && survey_.worst_dominance < 0.75;
+        const bool needs_positive = wanted_ == Method::Minres || wanted_ == Method::Lobpcg;
+        if (needs_positive && !survey_.is_positive) {
+            add(wanted_, Precond::Jacobi, 0);
+            return;
+        }
+        if (is_dominant) {
+            add(cheapest, Precond::Jacobi, 200);
+        } else if (is_elliptic(survey_) && setup_.matching != Switch::On) {
+            add(cheapest, Precond::Multigrid, 200);
+        }
+        if (may_be_definite_) {
+            add(Method::Cg, Precond::Ic0, 4 * usual_budget_);
+        } else if (!is_definite) {
+            add(Method::Bicgstab, Precond::Ilu0, usual_budget_);
+        }
+        if (is_definite) {
+            add(wanted_, Precond::Jacobi, 0);
+        } else {
+            add_threshold_factors();
+        }
+    }
+
+    void add_threshold_factors()
+    {
+        constexpr double most_entries = 2e8;
+        const double affordable = most_entries / static_cast<double>(survey_.nonzeros + 1);
+        if (setup_.fill > 0) {
+            add(Method::Gmres, Precond::Ilut, 0);
+            return;
+        }
+        add(Method::Gmres, Precond::Ilut, usual_budget_).setup.fill = std::clamp(affordable, 3.0, 10.0);
+        if (affordable >= 30) {
+            Choice& last = add(Method::Gmres, Precond::Ilut, 0);
+            last.setup.fill = std::min(affordable, 100.0);
+            last.restart = 100;
+        }
+    }
+
+    const Survey& survey_;
+    Method wanted_;
+    SetupOptions setup_;
+    bool may_be_definite_;
+    Index usual_budget_;
+    std::vector<Choice> choices_;
+};
+
+} // namespace
+
+std::vector<Choice> plan_for(const Survey& survey, Method method, const SetupOptions& setup)
+{
+    return Planner(survey, method, setup).plan();
+}
+
+} // namespace morse::sparse
