@@ -37,8 +37,8 @@ struct Argument {
     bool is_info = false;
 };
 
-/// Where a matrix has its elements of size 1 to 2. The others are so small that it is well conditioned, and that
-/// no choice of a pivot or a sign is close.
+/// Where a matrix has its elements of size 1 to 2. The others are so small that it is well conditioned, and
+/// that no choice of a pivot or a sign is close.
 struct Pattern {
     std::vector<int> rows; ///< For each column, or -1. Empty for the diagonal.
     bool is_positive = false;
@@ -100,6 +100,7 @@ public:
     /// The first array.
     Argument& first_operand();
     void leave_unscaled() { ++operand_count_; }
+    void avoid(Special special) { special_ = special_ == special ? Special::None : special_; }
     /// Puts in the NaN or infinity, once all arguments are there.
     void finish();
 

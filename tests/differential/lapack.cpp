@@ -268,6 +268,8 @@ void orthogonal_factors(Case& c)
 
 void geqp3(Case& c)
 {
+    // The sign of a zero that pivoting brings to the diagonal would decide that of a reflection.
+    c.avoid(Special::Zeros);
     const int m = c.size();
     const int n = c.size();
     c.matrix(m, n, {.rows = {}, .others = 0.1 / std::sqrt(std::max(m, n) + 1)});
@@ -470,7 +472,8 @@ std::vector<Family> lapack_families()
 {
     constexpr Spread loose = Spread::Loose;
     return {
-        {"?potrf ?potrf2 ?potf2 ?posv ?pbtrf ?pbtf2 ?pbsv ?pptrf ?ppsv ?potri", "sdcz", cholesky, loose, true},
+        {"?potrf ?potrf2 ?potf2 ?posv ?pbtrf ?pbtf2 ?pbsv ?pptrf ?ppsv ?potri", "sdcz", cholesky, loose,
+         true},
         {"?potrs ?pbtrs ?pptrs", "sdcz", cholesky, loose},
         {"?getrf ?getrf2 ?getf2 ?gesv", "sdcz", lu, loose, true},
         {"dsposv", "d", cholesky, loose, true},
