@@ -31,3 +31,9 @@ if(morse_with_cuda)
     target_link_options(morse_gpu_race PRIVATE LINKER:--no-as-needed)
     target_link_libraries(morse_gpu_race PRIVATE morse CUDA::cusolver CUDA::cublas CUDA::cudart_static Threads::Threads)
 endif()
+
+# The library's objects let it leave GFNI unused.
+if(morse_with_m4ri)
+    add_executable(morse_bits_race bits.cpp)
+    target_link_libraries(morse_bits_race PRIVATE morse_objects morse_m4ri)
+endif()

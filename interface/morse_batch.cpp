@@ -1,9 +1,7 @@
 // The routines of morse_batch.h.
-#include <initializer_list>
-
 #include "batch/batch.hpp"
 #include "batch/gpu_inverse.hpp"
-#include "interface/call.hpp"
+#include "interface/first_illegal.hpp"
 #include "morse.h"
 
 namespace morse::interface {
@@ -11,13 +9,6 @@ namespace {
 
 using batch::Action;
 using kernels::Strided;
-
-/// 0, or minus the position of the first illegal argument.
-Index first_illegal(std::initializer_list<Arg> args)
-{
-    const auto* found = std::find_if(args.begin(), args.end(), [](Arg arg) { return !arg.legal; });
-    return found == args.end() ? 0 : -found->position;
-}
 
 bool is_order(Index n)
 {

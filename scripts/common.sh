@@ -33,6 +33,7 @@ is_present() {
     python3-venv) python3 -c 'import ensurepip' 2>/dev/null ;;
     libhwy-dev) has_header hwy/highway.h ;;
     libcli11-dev) has_header CLI/CLI.hpp ;;
+    libm4ri-dev) has_header m4ri/m4ri.h ;;
     libgtest-dev) has_header gtest/gtest.h ;;
     liblapack-dev) has_library liblapack_pic.a ;;
     liblapacke-dev) has_library liblapacke.a ;;
@@ -88,7 +89,7 @@ require_for_build() {
 }
 
 require_for_tests() {
-    require_for_build libgtest-dev libblas-dev libblas-test liblapack-test clang libomp-dev pkg-config python3 \
+    require_for_build libgtest-dev libm4ri-dev libblas-dev libblas-test liblapack-test clang libomp-dev pkg-config python3 \
         libblas64-test liblapack64-test libstarpu-dev libopenmpi-dev openmpi-bin "$@"
 }
 

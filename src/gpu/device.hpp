@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lapack/pivots.hpp"
+#include "runtime/gpu_bits.hpp"
 #include "runtime/gpu_plugin.hpp"
 
 namespace morse::gpu {
@@ -103,6 +104,10 @@ public:
     virtual void copy(void* to, Index to_pitch, const void* from, Index from_pitch, Index bytes,
                       Index lines) = 0;
     virtual void finish() = 0;
+
+    /// Any stream has these. C is not empty, and the bits past its last column are lost.
+    virtual void run_bits(runtime::BitKernel kernel, const bits::In& A, const bits::In& B,
+                          const bits::Out& C) = 0;
 
     /// Returns a number for all that is queued so far. They count from 1.
     virtual Index mark() = 0;

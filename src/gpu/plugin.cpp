@@ -1,6 +1,7 @@
 // The plug-in's entry: opens devices, and turns each failure inside into an outcome.
 #include <cstdio>
 
+#include "gpu/bits.hpp"
 #include "gpu/scheduler.hpp"
 
 namespace morse::gpu {
@@ -74,6 +75,22 @@ public:
     {
         residences_.remove_if([&](const Residence& residence) { return &residence == grid.state; });
         grid.state = nullptr;
+    }
+
+    std::optional<Outcome> serve_bits(runtime::BitRequest& request) override
+    {
+        try {
+            if (open(1) > 0) {
+                bits_.serve(*stations_[0].device, request);
+                return Outcome::Done;
+            }
+        } catch (const Fault& fault) {
+            give_up(fault.what());
+        } catch (const std::exception&) {
+            return Outcome::NoMemory;
+        }
+        BitServer::abandon(request);
+        return stations_.empty() ? std::nullopt : std::optional(Outcome::Fault);
     }
 
     bool has_changed_home() const override { return has_changed_home_; }
@@ -191,6 +208,7 @@ private:
     std::vector<Station> stations_;
     std::map<int, Station> hosts_own_; ///< By ordinal: the devices on which the host has passed data.
     std::list<Residence> residences_;
+    BitServer bits_;
     bool is_complete_ = false; ///< No further device opens.
     bool is_broken_ = false;
     bool has_changed_home_ = false;

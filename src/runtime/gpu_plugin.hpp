@@ -8,6 +8,8 @@
 
 namespace morse::runtime {
 
+struct BitRequest;
+
 /// The library's services.
 struct GpuHost {
     void (*run_team)(int threads, TeamBody body, void* context);
@@ -48,6 +50,8 @@ public:
     virtual Outcome run(int devices, int threads, Backend::Algorithm algorithm, const void* context) = 0;
     virtual Outcome fetch(int threads, Grid& grid) = 0;
     virtual void forget(Grid& grid) = 0;
+    /// On the first device. Returns nothing if none has ever opened.
+    virtual std::optional<Outcome> serve_bits(BitRequest& request) = 0;
     /// Whether the last run wrote to any grid in the host's memory.
     virtual bool has_changed_home() const = 0;
 

@@ -122,6 +122,16 @@ void GpuBackend::forget(Grid& grid)
     grid.state = nullptr;
 }
 
+std::optional<Outcome> serve_bits(BitRequest& request)
+{
+    if (settings().gpus == 0) {
+        return std::nullopt;
+    }
+    const Turn turn;
+    load_plugin();
+    return plugin != nullptr ? plugin->serve_bits(request) : std::nullopt;
+}
+
 bool try_on_gpu(const Task& task)
 {
     // Below this order a core is done before the tiles have travelled.

@@ -36,6 +36,9 @@ private:
     bool is_home_unchanged_ = true;
 };
 
+/// As GpuPlugin's. Returns nothing without the plug-in, too, or with MORSE_GPUS=0.
+std::optional<Outcome> serve_bits(BitRequest& request);
+
 /// Has the first GPU run one task whose views are of the host's memory, if the task is large and the GPU is
 /// free.
 bool try_on_gpu(const Task& task);

@@ -58,6 +58,8 @@ endif()
 # The sanitizers cannot follow fibers.
 if(NOT MORSE_SANITIZE)
     add_executable(morse_kernel_tests emulated/fibers.cpp emulated/kernels.cpp emulated/kernels_test.cpp)
+    target_sources(morse_kernel_tests PRIVATE emulated/bits_test.cpp)
+    target_link_libraries(morse_kernel_tests PRIVATE morse_bit_oracle)
     target_include_directories(morse_kernel_tests BEFORE PRIVATE emulated)
     target_link_libraries(morse_kernel_tests PRIVATE morse_objects GTest::gtest_main)
     target_compile_options(morse_kernel_tests PRIVATE -O0)

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <string>
 
+#include "simulated_bits.hpp"
 #include "simulated_primitives.hpp"
 
 namespace morse::gpu {
@@ -117,6 +118,12 @@ public:
         for (all_.check_health(); !steps_.queued.empty();) {
             all_.advance(1);
         }
+    }
+
+    void run_bits(runtime::BitKernel kernel, const bits::In& A, const bits::In& B,
+                  const bits::Out& C) override
+    {
+        lane_.queue([=, this] { simulated::run_bits(lane_.device, kernel, A, B, C); });
     }
 
     Index mark() override

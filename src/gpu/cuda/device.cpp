@@ -2,6 +2,7 @@
 #include <array>
 #include <cstdio>
 
+#include "gpu/cuda/bits.hpp"
 #include "gpu/cuda/primitives.hpp"
 
 namespace morse::gpu {
@@ -47,6 +48,13 @@ public:
     {
         const Scope scope(channel_.context);
         check(cudaStreamSynchronize(channel_.stream));
+    }
+
+    void run_bits(runtime::BitKernel kernel, const bits::In& A, const bits::In& B,
+                  const bits::Out& C) override
+    {
+        const Scope scope(channel_.context);
+        check(cuda::run_bits(channel_.stream, kernel, A, B, C));
     }
 
     Index mark() override

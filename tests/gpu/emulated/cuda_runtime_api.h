@@ -125,6 +125,11 @@ inline int __ffs(unsigned bits)
     return bits == 0 ? 0 : std::countr_zero(bits) + 1;
 }
 
+inline int __ffsll(unsigned long long bits)
+{
+    return bits == 0 ? 0 : std::countr_zero(bits) + 1;
+}
+
 inline long long __double_as_longlong(double x)
 {
     return std::bit_cast<long long>(x);

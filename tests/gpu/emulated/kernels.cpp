@@ -1,4 +1,5 @@
 // Our CUDA kernels, as C++.
+#include "gpu/cuda/bits.cu"
 #include "gpu/cuda/elements.cu"
 #include "gpu/cuda/inverses.cu"
 #include "gpu/cuda/lu_leaf.cu"

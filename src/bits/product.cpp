@@ -1,0 +1,242 @@
+// Chooses a product's method, and shares it among threads.
+#include <bit>
+
+#include "bits/bits.hpp"
+#include "bits/cubic.hpp"
+#include "core/scratch.hpp"
+#include "kernels/bits/kernels.hpp"
+#include "kernels/family.hpp"
+#include "runtime/threads.hpp"
+
+namespace morse::bits {
+namespace {
+
+using kernels::BitKernels;
+using kernels::DenseBitProduct;
+
+constexpr double cycles_per_nanosecond = 3.5;
+
+double real(Index count)
+{
+    return static_cast<double>(count);
+}
+
+/// From a sample, at places that follow no pattern that a matrix might have.
+double estimate_ones_per_word(const In& A)
+{
+    const Index samples = std::clamp<Index>(A.rows * A.words() / 256, 8, 2048);
+    const auto scaled = [](Word fraction, Index count) {
+        return static_cast<Index>(real(count) * 0x1p-32 * static_cast<std::uint32_t>(fraction));
+    };
+    Index ones = 0;
+    Word state = 0;
+    for (Index sample = 0; sample < samples; ++sample) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        ones += std::popcount(A.word(scaled(state >> 32U, A.rows), scaled(state, A.words())));
+    }
+    return real(ones) / real(samples);
+}
+
+/// The cycles that each method would take on one core.
+class Costs {
+public:
+    Costs(const BitKernels& simd, const Product& product)
+        : ones_per_word(estimate_ones_per_word(product.A)), simd_(simd), p_(product),
+          part_(product.A.is_triangular() ? 1.0 / 3 : 1)
+    {
+    }
+
+    const DenseBitProduct* dense(Method method) const
+    {
+        if (method == Method::Gfni) {
+            return simd_.gfni;
+        }
+        return method == Method::FourRussians ? &simd_.four_russians : nullptr;
+    }
+
+    double of(Method method) const
+    {
+        const double m = real(p_.A.rows);
+        const double depth = real(p_.A.words());
+        if (const DenseBitProduct* kernel = dense(method)) {
+            return part_ * (m + kernel->extra_rows) * (depth + 2) *
+                   real(ceil_div(p_.C.cols, kernel->strip_cols)) * kernel->cycles;
+        }
+        if (method == Method::Dots) {
+            return m * real(p_.C.cols) * (depth / real(simd_.lanes) + 20) + depth * 800;
+        }
+        // The rows of a large B come from afar.
+        const double per_word =
+            p_.B.rows * p_.B.words() * Index{sizeof(Word)} > settings().l2_cache ? 0.6 : 0.25;
+        const double width = real(p_.C.words());
+        return m * (10 + (depth + width) / 2 +
+                    part_ * depth * ones_per_word * (40 + width * std::max(per_word, 1 / real(simd_.lanes))));
+    }
+
+    Method fastest(bool may_use_gfni) const
+    {
+        Method best = Method::Cubic;
+        const auto consider = [&](Method method, bool is_possible) {
+            best = is_possible && of(method) < of(best) ? method : best;
+        };
+        consider(Method::FourRussians, true);
+        consider(Method::Gfni, may_use_gfni && p_.algebra == Algebra::Gf2 && has_gfni());
+        consider(Method::Dots, !p_.adds && !p_.A.is_triangular() && !p_.B.is_triangular());
+        return best;
+    }
+
+    double ones_per_word;
+
+private:
+    const BitKernels& simd_;
+    const Product& p_;
+    double part_; ///< Of the work of a full product, as the blocks along a diagonal leave it.
+};
+
+/// The blocks of C that tasks take.
+class Blocks {
+public:
+    Blocks(const Product& product, Index most_rows, Index most_cols, Index strip_cols)
+        : product_(product), strip_cols_(strip_cols), strips_(ceil_div(product.C.cols, strip_cols)),
+          down_(ceil_div(product.C.rows, most_rows)), across_(ceil_div(product.C.cols, most_cols))
+    {
+    }
+
+    Index count() const { return down_ * across_; }
+    Index most_rows() const
+    {
+        return std::min(product_.C.rows, round_up(ceil_div(product_.C.rows, down_), row_unit));
+    }
+    Index most_cols() const { return std::min(product_.C.cols, ceil_div(strips_, across_) * strip_cols_); }
+
+    /// Cuts until the threads have equal shares. Each block prepares its own part of B, so they stay tall.
+    void cut_for(int threads)
+    {
+        const Index multiple = product_.A.is_triangular() ? 4 * threads : threads;
+        while (threads > 1 && count() % multiple != 0 && count() < 8 * threads) {
+            if (most_rows() <= 384 && across_ < strips_) {
+                ++across_;
+            } else if (most_rows() > row_unit) {
+                ++down_;
+            } else {
+                return;
+            }
+        }
+    }
+
+    /// Without the part of the depth where a triangle is zero. Its C is not empty, but its depth may be.
+    Product operator[](Index number) const
+    {
+        const auto& [algebra, A, B, C, adds] = product_;
+        // A triangular product's longest blocks come first.
+        const auto [i, rows] = runtime::share(C.rows, row_unit, down_, number % down_);
+        const auto [j, cols] = runtime::share(C.cols, strip_cols_, across_, across_ - 1 - number / down_);
+        const Index k = A.first_word(i) * word_bits;
+        const Index depth = std::max<Index>(B.rows_reaching(j + cols) - k, 0);
+        return {algebra, A.block(i, k, rows, depth), B.block(k, j, depth, cols), C.block(i, j, rows, cols),
+                adds};
+    }
+
+private:
+    static constexpr Index row_unit = 32;
+
+    const Product& product_;
+    Index strip_cols_;
+    Index strips_;
+    Index down_;
+    Index across_;
+};
+
+/// Does a product that has no terms.
+bool is_done_at_once(const Product& product)
+{
+    const bool is_empty = product.A.cols == 0 || product.C.rows == 0 || product.C.cols == 0;
+    if (is_empty && !product.adds) {
+        zero(product.C);
+    }
+    return is_empty;
+}
+
+void multiply_cubic(const Product& product, double ones_per_word, int threads)
+{
+    Blocks blocks(product, threads > 1 ? 512 : product.C.rows, 32768, 512);
+    blocks.cut_for(threads);
+    runtime::parallel_for(blocks.count(), threads, [&](Index number) {
+        if (const Product block = blocks[number]; !is_done_at_once(block)) {
+            add_rows(block, ones_per_word);
+        }
+    });
+}
+
+void multiply_dense(const Product& product, const DenseBitProduct& kernel, double ones_per_word, int threads)
+{
+    const auto& [algebra, A, B, C, adds] = product;
+    Blocks blocks(product, kernel.most_rows, kernel.most_cols, kernel.strip_cols);
+    blocks.cut_for(threads);
+    // All threads together take no more memory than the operands have.
+    const Index words = kernel.memory(blocks.most_rows(), blocks.most_cols(), A.cols);
+    const Index allowed = A.rows * A.words() + (B.rows + C.rows) * C.words();
+    threads = static_cast<int>(std::clamp<Index>(allowed / words, 1, threads));
+    runtime::parallel_for(blocks.count(), threads, [&](Index number) {
+        const Product block = blocks[number];
+        if (is_done_at_once(block)) {
+            return;
+        }
+        if (const Scratch<Word> memory(words); memory) {
+            kernel.multiply(block, memory.data());
+        } else {
+            add_rows(block, ones_per_word);
+        }
+    });
+}
+
+/// False if memory is refused.
+bool multiply_narrow(const Product& product, int threads)
+{
+    const auto& [algebra, A, B, C, adds] = product;
+    const Scratch<Word> memory(B.cols * A.words());
+    if (!memory) {
+        return false;
+    }
+    const Out Bt{memory.data(), B.cols, B.rows, A.words()};
+    for (Index j = 0; j < Bt.rows; ++j) {
+        Bt.row(j)[Bt.words() - 1] = 0;
+    }
+    transpose(B, Bt);
+    runtime::parallel_for(threads, threads, [&](Index piece) {
+        const auto [i, rows] = runtime::share(product.C.rows, 8, threads, piece);
+        multiply_by_dots(product.algebra, product.A.block(i, 0, rows, Bt.cols), Bt.in(),
+                         product.C.block(i, 0, rows, Bt.rows));
+    });
+    return true;
+}
+
+} // namespace
+
+bool has_gfni()
+{
+#ifdef __x86_64__
+    return kernels::family<BitKernels>().gfni != nullptr && __builtin_cpu_supports("gfni");
+#else
+    return false;
+#endif
+}
+
+void multiply(const Product& product, Method method)
+{
+    if (is_done_at_once(product)) {
+        return;
+    }
+    const Costs costs(kernels::family<BitKernels>(), product);
+    if (method == Method::Fastest || method == Method::FastestWithoutGfni) {
+        method = costs.fastest(method == Method::Fastest);
+    }
+    const int threads = runtime::threads_for(costs.of(method) / cycles_per_nanosecond);
+    if (const DenseBitProduct* kernel = costs.dense(method)) {
+        multiply_dense(product, *kernel, costs.ones_per_word, threads);
+    } else if (method == Method::Cubic || !multiply_narrow(product, threads)) {
+        multiply_cubic(product, costs.ones_per_word, threads);
+    }
+}
+
+} // namespace morse::bits
