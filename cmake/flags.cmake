@@ -9,6 +9,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:-Wall;-Wextra>" "$<$<COMPILE_LANGUAGE:C,CXX>:-Wpedantic;-Wshadow>")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set(morse_is_gcc_on_arm ON)
+    # Notes on how GCC 9 passed pairs of numbers.
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>")
+endif()
 if(MORSE_WERROR)
     add_compile_options("$<IF:$<COMPILE_LANGUAGE:CUDA>,-Werror=all-warnings,-Werror>")
 endif()

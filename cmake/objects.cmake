@@ -89,6 +89,12 @@ foreach(isa IN LISTS instruction_sets)
     list(APPEND morse_parts morse_simd_${isa})
 endforeach()
 
+# Highway asks for NEON with the cryptographic extension, of which the kernels use nothing. GCC does not extend that
+# to implicit constructors, and then refuses to inline into them.
+if(morse_is_gcc_on_arm)
+    target_compile_options(morse_simd_portable PRIVATE -march=armv8-a+crypto)
+endif()
+
 # All instruction sets share their source, and instrumenting one takes minutes.
 if(MORSE_SANITIZE AND avx2 IN_LIST instruction_sets)
     foreach(isa portable scalar)
