@@ -1,0 +1,478 @@
+#include "sparse/krylov/blocks.hpp"
+
+namespace morse::sparse {
+namespace {
+
+/// A pivot of a Gram matrix below this is rounding error.
+double negligible_pivot(const Recorder& recorder)
+{
+    return 100 * recorder.machine().precision.epsilon();
+}
+
+void precondition(const Preconditioning& M, const Vec& r, Vec&& z)
+{
+    if (const Input result = M(r, z); result.data != z.data) {
+        z = result;
+    }
+}
+
+/// Knyazev's LOBPCG, on a basis [X P W] that is kept B-orthonormal as by Hetmaniuk and Lehoucq.
+/// A converged vector is locked softly: it stays in X, but adds nothing to P and W.
+class Lobpcg {
+public:
+    Lobpcg(Recorder& recorder, const EigenProblem& problem, const Preconditioning& M)
+        : recorder_(recorder), problem_(problem), M_(M),
+          // A few more vectors than are wanted keep the last of those clear of a cluster.
+          m_(std::min(recorder.machine().n, problem.count + std::min<Index>(8, (problem.count + 2) / 4))),
+          S_(recorder, 3 * m_), AS_(recorder, 3 * m_),
+          BS_(problem.B != nullptr ? VecBlock(recorder, 3 * m_) : S_), pairs_(static_cast<std::size_t>(m_))
+    {
+    }
+
+    Eigenpairs solve(const Reporter& reporter)
+    {
+        start();
+        Status status = Status::Success;
+        try {
+            status = iterate(reporter);
+            if (!is_fresh_) {
+                refresh();
+            }
+        } catch (const Failure& trouble) {
+            if (trouble.status != Status::NotFinite && trouble.status != Status::Breakdown) {
+                throw;
+            }
+            status = trouble.status;
+        }
+        Eigenpairs found{is_fresh_ && has_converged() ? Status::Success : status, iterations_, 0, {}, {}};
+        for (Index j = 0; j < problem_.count; ++j) {
+            recorder_.settled().store(S_[j].data,
+                                      static_cast<std::byte*>(problem_.X) + j * problem_.distance);
+            found.values.push_back(pair(j).value);
+            found.residuals.push_back(pair(j).relative);
+            found.converged += is_fresh_ && pair(j).has_converged ? 1 : 0;
+        }
+        return found;
+    }
+
+private:
+    struct Pair {
+        double value = 0;
+        double residual = 0;
+        double relative = 0;
+        double least = DBL_MAX; ///< Of its residuals, as last noted.
+        bool has_converged = false;
+    };
+
+    /// The iterations without progress that are stagnation.
+    static constexpr Index patience = 100;
+
+    Pair& pair(Index j) { return pairs_[static_cast<std::size_t>(j)]; }
+    std::span<Pair> wanted() { return std::span(pairs_).first(static_cast<std::size_t>(problem_.count)); }
+    bool has_converged() { return std::ranges::all_of(wanted(), &Pair::has_converged); }
+    double epsilon() const { return recorder_.machine().precision.epsilon(); }
+    /// With pivots above this, coefficients do not spoil orthogonality.
+    double safe_pivot() const { return recorder_.machine().precision.is_double ? 1e-4 : 1e-2; }
+
+    void start()
+    {
+        Vec x(recorder_);
+        x.randomize();
+        r_ = *problem_.A * x;
+        norm_of_A_ = recorder_.value(norm(r_) / norm(x));
+        for (Index j = 0; j < m_; ++j) {
+            if (problem_.uses_guess && j < problem_.count) {
+                recorder_.settled().load(static_cast<std::byte*>(problem_.X) + j * problem_.distance,
+                                         S_[j].data);
+            } else {
+                S_[j].randomize();
+            }
+        }
+        refresh();
+    }
+
+    Status iterate(const Reporter& reporter)
+    {
+        for (Index idle = 0;; ++iterations_) {
+            idle = has_progressed() ? 0 : idle + 1;
+            // The recurrences drift, so they are trusted with neither success nor stagnation.
+            if (!is_fresh_ && (has_converged() || idle == patience / 2)) {
+                refresh();
+            }
+            if (reporter.asks_to_stop(iterations_,
+                                      std::ranges::max(wanted(), {}, &Pair::relative).relative)) {
+                return Status::Stopped;
+            }
+            if (has_converged()) {
+                return Status::Success;
+            }
+            if (iterations_ >= problem_.limit) {
+                return Status::IterationLimit;
+            }
+            if (idle >= patience || !step()) {
+                return Status::Stagnation;
+            }
+        }
+    }
+
+    bool has_progressed()
+    {
+        double trace = 0;
+        double size = 0;
+        bool has_fallen = false;
+        for (Pair& each : wanted()) {
+            trace += problem_.wants_largest ? -each.value : each.value;
+            size += std::abs(each.value);
+            if (!each.has_converged && each.residual < 0.9 * each.least) {
+                each.least = each.residual;
+                has_fallen = true;
+            }
+        }
+        if (trace < least_trace_ - 1000 * epsilon() * size) {
+            least_trace_ = trace;
+            has_fallen = true;
+        }
+        return has_fallen;
+    }
+
+    void multiply(Index first, Index count)
+    {
+        recorder_.settled().apply(*problem_.A, S_.range(first, count), AS_[first].data);
+        if (problem_.B != nullptr) {
+            recorder_.settled().apply(*problem_.B, S_.range(first, count), BS_[first].data);
+        }
+    }
+
+    /// Multiplies X anew, makes it orthonormal, and forgets P.
+    void refresh()
+    {
+        for (int round = 0; round < 10; ++round) {
+            multiply(0, m_);
+            const Small G = gram(recorder_, S_.first(m_), BS_.first(m_), AS_.first(m_));
+            const SmallView GB = G.view().col_range(0, m_);
+            const Basis basis = orthonormal_basis(GB, GB, negligible_pivot(recorder_));
+            if (basis.coefficients.cols == m_ && basis.least_pivot >= safe_pivot()) {
+                take_ritz_vectors(G.view().col_range(m_, m_), basis.coefficients, {});
+                is_fresh_ = true;
+                return;
+            }
+            mix(recorder_, S_.first(m_), basis.coefficients, S_.first(m_));
+            for (Index j = basis.coefficients.cols; j < m_; ++j) {
+                S_[j].randomize();
+            }
+        }
+        throw failure(Status::Breakdown, "the mass matrix is not positive definite");
+    }
+
+    /// Returns false if there is no new direction.
+    bool step()
+    {
+        const Index known = m_ + p_;
+        std::vector<Index> active;
+        for (Index j = 0; j < m_; ++j) {
+            if (!pair(j).has_converged) {
+                const Sum residual = Scalar(recorder_, 1 / pair(j).residual) * AS_[j] -
+                                     Scalar(recorder_, pair(j).value / pair(j).residual) * BS_[j];
+                Vec w = S_[known + std::ssize(active)];
+                Vec& r = M_.is_pointwise() ? w : r_;
+                r = residual;
+                precondition(M_, r, std::move(w));
+                active.push_back(j);
+            }
+        }
+        Index w = std::ssize(active);
+        const Small along = gram(recorder_, BS_.first(known), S_.range(known, w));
+        mix(recorder_, S_.first(known), negated(along), S_.range(known, w), true);
+
+        for (int round = 0; w > 0; ++round) {
+            multiply(known, w);
+            const Small G = gram(recorder_, S_.first(known + w), BS_.range(known, w), AS_.range(known, w));
+            const bool is_last = round == 2;
+            const Basis basis =
+                extension(G.view().col_range(0, w), is_last ? safe_pivot() : negligible_pivot(recorder_));
+            const Small& T = basis.coefficients;
+            if (T.cols > 0 && (is_last || basis.least_pivot >= safe_pivot())) {
+                Small whole(known + w, known + T.cols);
+                Small GA(known + w, known + w);
+                for (Index i = 0; i < known; ++i) {
+                    whole(i, i) = 1;
+                }
+                copy(T.view(), whole.view().col_range(known, T.cols));
+                copy(H_.view(), GA.view());
+                copy(G.view().col_range(w, w).adjoint(), GA.view().row_range(known, w));
+                copy(G.view().col_range(w, w), GA.view().col_range(known, w));
+                take_ritz_vectors(GA.view(), whole, active);
+                return true;
+            }
+            mix(recorder_, S_.first(known + w), T, S_.range(known, w));
+            w = T.cols;
+        }
+        return false;
+    }
+
+    static Small negated(Small C)
+    {
+        const SmallView all = C.view();
+        std::transform(all.data, all.data + C.rows * C.cols, all.data, std::negate());
+        return C;
+    }
+
+    /// From G = [X P W]^H B W, the coefficients of orthonormal vectors that are orthogonal to X and P.
+    Basis extension(const SmallView& G, double negligible) const
+    {
+        const Index w = G.cols;
+        const SmallView across = G.row_range(0, G.rows - w);
+        const SmallView own = G.row_range(across.rows, w);
+        Small rest = product(across.adjoint(), across, -1);
+        for (Index j = 0; j < w; ++j) {
+            if (own(j, j).real() < 0) {
+                throw failure(Status::Breakdown, "the mass matrix is not positive definite");
+            }
+            for (Index i = 0; i < w; ++i) {
+                rest(i, j) += own(i, j);
+            }
+        }
+        const Basis inner = orthonormal_basis(rest.view(), own, negligible);
+        Basis basis{Small(G.rows, inner.coefficients.cols), inner.least_pivot};
+        copy(product(across, inner.coefficients.view(), -1).view(), basis.coefficients.view());
+        copy(inner.coefficients.view(), basis.coefficients.view().row_range(across.rows, w));
+        return basis;
+    }
+
+    /// Rayleigh and Ritz's step, where GA = S^H A S, and S T is orthonormal. P gets the ways that the active
+    /// vectors have come, in terms of the Ritz vectors that X does not take.
+    void take_ritz_vectors(const SmallView& GA, const Small& T, const std::vector<Index>& active)
+    {
+        const double sign = problem_.wants_largest ? -1 : 1;
+        Small Z = product(T.view().adjoint(), product(GA, T.view()).view(), sign);
+        const std::vector<double> values = diagonalize(Z, recorder_.machine().precision.is_complex);
+        const Index others = Z.rows - m_;
+
+        Small moves(others, std::ssize(active));
+        for (Index k = 0; const Index j : active) {
+            copy(Z.view().block(m_, j, others, 1), moves.view().col_range(k++, 1));
+        }
+        Small Y = product(Z.view().block(m_, m_, others, others).adjoint(), moves.view());
+        for (int round = 0; round < 2; ++round) {
+            const Small G = product(Y.view().adjoint(), Y.view());
+            Y = product(Y.view(), orthonormal_basis(G.view(), G.view(), 1e-12).coefficients.view());
+        }
+        p_ = Y.cols;
+
+        Small kept(Z.rows, m_ + p_);
+        for (Index j = 0; j < m_; ++j) {
+            kept(j, j) = 1;
+            pair(j).value = sign * values[static_cast<std::size_t>(j)];
+        }
+        copy(Y.view(), kept.view().block(m_, m_, others, p_));
+        Small scaled = kept;
+        for (Index j = 0; j < kept.cols; ++j) {
+            for (Index i = 0; i < kept.rows; ++i) {
+                scaled(i, j) *= values[static_cast<std::size_t>(i)];
+            }
+        }
+        H_ = product(kept.view().adjoint(), scaled.view(), sign);
+        const Small C = product(T.view(), product(Z.view(), kept.view()).view());
+        for (const VecBlock* block : {&S_, &AS_, problem_.B != nullptr ? &BS_ : nullptr}) {
+            if (block != nullptr) {
+                mix(recorder_, block->first(C.rows), C, block->first(C.cols));
+            }
+        }
+        is_fresh_ = false;
+        // The machine has only so many registers.
+        for (Index j = 0; j < m_; j += 64) {
+            measure(j, std::min<Index>(m_, j + 64));
+        }
+    }
+
+    void measure(Index first, Index end)
+    {
+        std::vector<Scalar> values;
+        std::vector<Scalar> lengths;
+        for (Index j = first; j < end; ++j) {
+            values.emplace_back(recorder_, pair(j).value);
+        }
+        for (Index j = first; const Scalar& value : values) {
+            r_ = AS_[j] - value * BS_[j];
+            const bool has_mass = problem_.B != nullptr;
+            lengths.insert(lengths.end(),
+                           {norm(r_), norm(AS_[j]), has_mass ? norm(BS_[j]) : Scalar(recorder_),
+                            has_mass ? norm(S_[j]) : Scalar(recorder_)});
+            ++j;
+        }
+        const std::vector<ComplexDouble> found = recorder_.values(lengths);
+        const ComplexDouble* length = found.data();
+        for (Index j = first; j < end; ++j, length += 4) {
+            judge(pair(j), length[0].real(), length[1].real(), length[2].real(), length[3].real());
+        }
+    }
+
+    void judge(Pair& each, double r, double Ax, double Bx, double x) const
+    {
+        if (!std::isfinite(r + Ax + Bx + x)) {
+            throw failure(Status::NotFinite, "NaN or Inf arose in the iteration");
+        }
+        double size = Ax + std::abs(each.value) * Bx;
+        // An eigenvalue that is zero to working precision has no size of its own.
+        if (size <= 64 * epsilon() * norm_of_A_ * x) {
+            size = norm_of_A_ * x;
+        }
+        each.residual = r;
+        each.relative = size > 0 ? r / size : r;
+        each.has_converged = r <= std::max(problem_.rtol * size, problem_.atol * Bx);
+    }
+
+    Recorder& recorder_;
+    const EigenProblem& problem_;
+    const Preconditioning& M_;
+    const Index m_; ///< The columns of X.
+    Index p_ = 0;   ///< Of P.
+    VecBlock S_;    ///< [X P W].
+    VecBlock AS_;
+    VecBlock BS_;
+    Vec r_{recorder_};
+    Small H_{0, 0}; ///< [X P]^H A [X P].
+    std::vector<Pair> pairs_;
+    double norm_of_A_ = 0;
+    double least_trace_ = DBL_MAX;
+    Index iterations_ = 0;
+    bool is_fresh_ = false; ///< A X and B X are products, not the results of recurrences.
+};
+
+/// Ji and Li's block CG, which cannot break down: it drops directions that depend on the others.
+class BlockCg {
+public:
+    BlockCg(Recorder& recorder, const VecBlock& R, const VecBlock& X, std::span<const BlockColumn> columns)
+        : recorder_(recorder), columns_(columns), k_(std::ssize(columns)), R_(R), X_(X), saved_(recorder, k_),
+          P_(recorder, k_), Q_(recorder, k_), Z_(recorder, k_), watches_(columns.size())
+    {
+        for (Index j = 0; j < k_; ++j) {
+            X_[j].clear();
+            watch(j).best = 1;
+        }
+    }
+
+    /// Returns false if it cannot go on.
+    bool step(Map& A, const Preconditioning& M)
+    {
+        for (Index j = 0; j < k_; ++j) {
+            precondition(M, R_[j], Z_[j]);
+        }
+        const Small beta = product(inverse_.view(), gram(recorder_, Q_.first(p_), Z_.first(k_)).view(), -1);
+        mix(recorder_, P_.first(p_), beta, Z_.first(k_), true);
+        const Small lengths = gram(recorder_, Z_.first(k_), Z_.first(k_));
+        const Small basis =
+            orthonormal_basis(lengths.view(), lengths.view(), negligible_pivot(recorder_)).coefficients;
+        mix(recorder_, Z_.first(k_), basis, P_.first(k_));
+        p_ = basis.cols;
+        if (p_ == 0) {
+            return false;
+        }
+
+        recorder_.settled().apply(A, P_.first(p_), Q_[0].data);
+        const Small G = gram(recorder_, P_.first(p_), Q_.first(p_), R_.first(k_));
+        if (!invert(G.view().col_range(0, p_))) {
+            return false;
+        }
+        const SmallView PR = G.view().col_range(p_, k_);
+        mix(recorder_, Q_.first(p_), product(inverse_.view(), PR, -1), R_.first(k_), true);
+        observe_residuals();
+        mix(recorder_, P_.first(p_), product(inverse_.view(), PR), X_.first(k_), true);
+        return true;
+    }
+
+    void restore_best()
+    {
+        for (Index j = 0; j < k_; ++j) {
+            if (watch(j).best_iteration != watch(j).iterations) {
+                X_[j] = saved_[j];
+            }
+        }
+        recorder_.settled();
+    }
+
+    double largest_residual = 0;
+    bool has_converged = false;
+
+private:
+    Watch& watch(Index j) { return watches_[static_cast<std::size_t>(j)]; }
+
+    /// Fails unless P^H A P is definite, of either sign.
+    bool invert(const SmallView& G)
+    {
+        const double sign = G(0, 0).real() < 0 ? -1 : 1;
+        Small positive(p_, p_);
+        for (Index j = 0; j < p_; ++j) {
+            for (Index i = 0; i < p_; ++i) {
+                positive(i, j) = sign * G(i, j);
+            }
+        }
+        const Small T = orthonormal_basis(positive.view(), positive.view(), 0).coefficients;
+        inverse_ = product(T.view(), T.view().adjoint(), sign);
+        return T.cols == p_;
+    }
+
+    void observe_residuals()
+    {
+        std::vector<Scalar> lengths;
+        for (Index j = 0; j < k_; ++j) {
+            lengths.push_back(norm(R_[j]));
+        }
+        largest_residual = 0;
+        has_converged = true;
+        for (Index j = 0; const ComplexDouble length : recorder_.values(lengths)) {
+            const BlockColumn& column = columns_[static_cast<std::size_t>(j)];
+            if (observe(watch(j), length.real(), 0)) {
+                saved_[j] = X_[j];
+            }
+            largest_residual = std::max(largest_residual, length.real() * column.scale);
+            has_converged = has_converged && watch(j).best <= column.target;
+            ++j;
+        }
+    }
+
+    Recorder& recorder_;
+    std::span<const BlockColumn> columns_;
+    const Index k_;
+    Index p_ = 0; ///< The columns of P.
+    VecBlock R_;
+    VecBlock X_;
+    VecBlock saved_;
+    VecBlock P_;
+    VecBlock Q_; ///< A P.
+    VecBlock Z_;
+    Small inverse_{0, 0}; ///< Of P^H A P.
+    std::vector<Watch> watches_;
+};
+
+} // namespace
+
+BlockOutcome block_cg(Recorder& recorder, Map& A, const Preconditioning& M, const VecBlock& R,
+                      const VecBlock& X, std::span<const BlockColumn> columns, Index limit,
+                      const Reporter& reporter)
+{
+    BlockCg method(recorder, R, X, columns);
+    BlockOutcome outcome;
+    outcome.was_stopped = reporter.asks_to_stop(0, std::ranges::max(columns, {}, &BlockColumn::scale).scale);
+    try {
+        while (!method.has_converged && !outcome.was_stopped && outcome.iterations < limit &&
+               method.step(A, M)) {
+            outcome.was_stopped = reporter.asks_to_stop(++outcome.iterations, method.largest_residual);
+        }
+    } catch (const Failure& trouble) {
+        // Plain CG takes over each column, and finds what is wrong with it.
+        if (trouble.status != Status::NotFinite) {
+            throw;
+        }
+    }
+    method.restore_best();
+    return outcome;
+}
+
+Eigenpairs lobpcg(Recorder& recorder, const EigenProblem& problem, const Preconditioning& M,
+                  const Reporter& reporter)
+{
+    return Lobpcg(recorder, problem, M).solve(reporter);
+}
+
+} // namespace morse::sparse

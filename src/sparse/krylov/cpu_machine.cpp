@@ -1,0 +1,315 @@
+// Passes on the CPU. A thread takes a run of rows through the product and every statement, so each vector
+// comes from memory once. Sums are added in an order that the length alone decides.
+#include <span>
+
+#include "blas/level3.hpp"
+#include "kernels/sparse_vectors.hpp"
+#include "runtime/team.hpp"
+#include "runtime/threads.hpp"
+#include "sparse/krylov/machine.hpp"
+
+namespace morse::sparse {
+namespace {
+
+constexpr double bytes_per_nanosecond = 30;
+
+/// Pieces of the rows, each with sums of its own.
+struct Chunks {
+    Chunks(Index rows, Index least, Index most)
+        : n(rows), size(round_up(std::max(least, ceil_div(rows, most)), row_run)), count(ceil_div(rows, size))
+    {
+    }
+
+    /// Calls body(thread, chunk, first row, end row). A thread gets the same chunks each time.
+    template <class Body>
+    void for_each(int threads, bool is_reversed, const Body& body) const
+    {
+        runtime::parallel_for(threads, threads, [&](Index thread) {
+            const runtime::Range own = runtime::share(count, 1, threads, thread);
+            for (Index i = 0; i < own.count; ++i) {
+                const Index chunk = own.first + (is_reversed ? own.count - 1 - i : i);
+                body(thread, chunk, chunk * size, std::min(n, (chunk + 1) * size));
+            }
+        });
+    }
+
+    int threads_for(double bytes) const
+    {
+        return static_cast<int>(std::min<Index>(count, runtime::threads_for(bytes / bytes_per_nanosecond)));
+    }
+
+    Index n;
+    Index size;
+    Index count;
+};
+
+template <class T>
+class CpuMachine final : public Machine {
+public:
+    CpuMachine(Index length, Numbering& numbering)
+        : Machine(Precision::of<T>(), length), numbering_(numbering), chunks_(length, 512, 512),
+          slabs_(length, 512, 256), registers_(register_count)
+    {
+        registers_[register_of_one] = {1, 0};
+    }
+
+    std::shared_ptr<void> allocate(Index count) override
+    {
+        const auto memory = std::make_shared<Array<std::byte>>(count * stride * Index{sizeof(T)});
+        return {memory, memory->data()};
+    }
+
+    void load(const void* from, void* to) override { numbering_.to_internal(from, to); }
+    void store(const void* from, void* to) override { numbering_.from_internal(from, to); }
+    void weigh_by(Map& M) override { weights_ = static_cast<const T*>(M.diagonal()); }
+
+    void run(const Pass& pass, Map* A) override
+    {
+        if (A != nullptr && (watch_.is_halted() || A->entries() < 0)) {
+            apply(*A, {const_cast<void*>(pass.product_from), 1}, pass.product_to);
+            A = nullptr;
+        }
+        resolve(pass);
+        if (A != nullptr || step_count_ > 0) {
+            run_vectors(pass, A);
+        }
+        run_instructions(pass, registers_.data(), watch_);
+    }
+
+    void apply(Map& A, const Columns& X, void* Y) override
+    {
+        constexpr Index size = sizeof(T);
+        if (watch_.is_halted()) {
+            return;
+        }
+        if (A.entries() >= 0) {
+            multiply_stored(A, n, size, X.count, X.data, stride * size, Y, stride * size);
+            return;
+        }
+        for (Index j = 0; j < X.count; ++j) {
+            A.apply(static_cast<const T*>(X.data) + j * stride, static_cast<T*>(Y) + j * stride);
+        }
+    }
+
+    void gram(const Columns& X, const Columns& Y, const Columns& Z, ComplexDouble* G) override
+    {
+        const Index size = X.count * (Y.count + Z.count);
+        // The slabs' sums take no more room than the vectors.
+        const Chunks slabs(n, std::max<Index>(512, 4 * X.count), slabs_.count);
+        Array<T> sums(slabs.count * size);
+        slabs.for_each(slabs.threads_for(block_bytes(X, Y.count + Z.count)), turn(),
+                       [&](Index /*thread*/, Index slab, Index first, Index end) {
+                           gram_rows(X, Y, Z, first, end, &sums[slab * size]);
+                       });
+        std::fill_n(G, size, 0);
+        for (Index slab = 0; slab < slabs.count; ++slab) {
+            for (Index i = 0; i < size; ++i) {
+                G[i] += ComplexDouble(sums[slab * size + i]);
+            }
+        }
+    }
+
+    void mix(const Columns& X, const ComplexDouble* C, const Columns& Y, bool adds) override
+    {
+        Array<T> factors(X.count * Y.count);
+        std::transform(C, C + factors.size(), factors.data(), narrowed);
+        const int threads = slabs_.threads_for(block_bytes(X, Y.count));
+        const Index copy_size = overlap(X, Y) ? copy_stride * X.count : 0;
+        Array<T> copies(threads * copy_size);
+        slabs_.for_each(threads, turn(), [&](Index thread, Index /*slab*/, Index first, Index end) {
+            const runtime::OneThread alone;
+            for (Index i = first; i < end; i += block_rows) {
+                Matrix<T> from = rows_of(X, i, end);
+                if (copy_size > 0) {
+                    from = copied(from, &copies[thread * copy_size]);
+                }
+                blas::gemm<T>(1, from, column_major(factors.data(), X.count, Y.count, X.count), adds ? 1 : 0,
+                              rows_of(Y, i, end));
+            }
+        });
+    }
+
+    void start(const Watch& watch) override { watch_ = watch; }
+    const Watch& watch() override { return watch_; }
+    const Number* registers(int /*count*/) override { return registers_.data(); }
+    int lag() const override { return 1; }
+
+private:
+    /// Of a block of vectors, so many stay in the cache.
+    static constexpr Index block_rows = 3072 / sizeof(T);
+    static constexpr Index copy_stride = block_rows + 64 / sizeof(T);
+
+    /// A statement that is due.
+    struct Step {
+        const Statement* statement;
+        int first_sum;
+    };
+
+    static T narrowed(ComplexDouble x)
+    {
+        if constexpr (is_complex<T>) {
+            return T(x);
+        } else {
+            return static_cast<T>(x.real());
+        }
+    }
+
+    /// Each pass starts with the rows that the last has left in the cache.
+    bool turn() { return is_reversed_ = !is_reversed_; }
+
+    void resolve(const Pass& pass)
+    {
+        step_count_ = 0;
+        sum_count_ = 0;
+        for (const Statement& statement : std::span(pass.statements).first(pass.statement_count)) {
+            if (is_due(statement, watch_, registers_.data())) {
+                steps_[step_count_++] = {&statement, sum_count_};
+                sum_count_ += statement.kind == Statement::Dots ? statement.term_count - 1 : 0;
+            }
+            for (int t = statement.first_term; t < statement.first_term + statement.term_count; ++t) {
+                const Term& term = pass.terms[t];
+                terms_[t] = {static_cast<const T*>(term.vector), term.is_weighted ? weights_ : nullptr, T(1)};
+                if (statement.kind == Statement::Sum && statement.serial <= watch_.halted_at) {
+                    const T factor = narrowed({registers_[term.scalar].re, registers_[term.scalar].im});
+                    terms_[t].factor = term.is_negated ? -factor : factor;
+                }
+            }
+        }
+    }
+
+    void run_vectors(const Pass& pass, const Map* A)
+    {
+        const Index pitch = round_up(sum_count_, 4);
+        if (sums_.size() < chunks_.count * pitch) {
+            sums_ = Array<ComplexDouble>(chunks_.count * pitch);
+        }
+        const double elements =
+            static_cast<double>(n * pass.term_count + (A != nullptr ? 2 * A->entries() : 0));
+        chunks_.for_each(chunks_.threads_for(elements * sizeof(T)), turn(),
+                         [&](Index /*thread*/, Index chunk, Index first, Index end) {
+                             ComplexDouble* sums = sums_.data() + chunk * pitch;
+                             std::fill_n(sums, sum_count_, 0);
+                             for (Index i = first; i < end; i += row_run) {
+                                 run_rows(pass, A, i, std::min(end, i + row_run), sums);
+                             }
+                         });
+        for (const auto& [statement, first_sum] : std::span(steps_).first(step_count_)) {
+            for (int t = 1; statement->kind == Statement::Dots && t < statement->term_count; ++t) {
+                ComplexDouble total = 0;
+                for (Index chunk = 0; chunk < chunks_.count; ++chunk) {
+                    total += sums_[chunk * pitch + first_sum + t - 1];
+                }
+                registers_[pass.terms[statement->first_term + t].scalar] = {total.real(), total.imag()};
+            }
+        }
+    }
+
+    void run_rows(const Pass& pass, const Map* A, Index first, Index end, ComplexDouble* sums) const
+    {
+        if (A != nullptr) {
+            A->multiply_rows(first, end - first, pass.product_from, static_cast<T*>(pass.product_to) + first);
+        }
+        for (const auto& [statement, first_sum] : std::span(steps_).first(step_count_)) {
+            T* const target = static_cast<T*>(statement->target);
+            const kernels::VectorTerm<T>* terms = terms_ + statement->first_term;
+            if (statement->kind == Statement::Sum) {
+                kernels_.sum(first, end, terms, statement->term_count, target);
+            } else if (statement->kind == Statement::Dots) {
+                kernels_.dots(first, end, terms, statement->term_count, sums + first_sum);
+            } else {
+                for (Index i = first; i < end; ++i) {
+                    target[i] = static_cast<Real<T>>(random_element(statement->seed, i));
+                }
+            }
+        }
+    }
+
+    Matrix<T> rows_of(const Columns& X, Index first, Index end) const
+    {
+        return column_major(static_cast<T*>(X.data) + first, std::min(block_rows, end - first), X.count,
+                            stride);
+    }
+
+    double block_bytes(const Columns& X, Index others) const
+    {
+        return static_cast<double>(n * Index{sizeof(T)}) *
+               static_cast<double>(X.count * (1 + others / 4) + others);
+    }
+
+    bool overlap(const Columns& X, const Columns& Y) const
+    {
+        const auto is_before = [&](const Columns& a, const Columns& b) {
+            return std::less_equal<const void*>()(static_cast<T*>(a.data) + a.count * stride, b.data);
+        };
+        return !is_before(X, Y) && !is_before(Y, X);
+    }
+
+    static Matrix<T> copied(const Matrix<T>& X, T* room)
+    {
+        for (Index j = 0; j < X.cols; ++j) {
+            std::copy_n(&X(0, j), X.rows, room + j * copy_stride);
+        }
+        return column_major(room, X.rows, X.cols, copy_stride);
+    }
+
+    void gram_rows(const Columns& X, const Columns& Y, const Columns& Z, Index first, Index end,
+                   T* sums) const
+    {
+        const runtime::OneThread alone;
+        const Matrix<T> G = column_major(sums, X.count, Y.count + Z.count, X.count);
+        for (Index i = first; i < end; i += block_rows) {
+            const Matrix<T> left = rows_of(X, i, end).adjoint();
+            const T kept = i == first ? 0 : 1;
+            blas::gemm<T>(1, left, rows_of(Y, i, end), kept, G.col_range(0, Y.count));
+            if (Z.count > 0) {
+                blas::gemm<T>(1, left, rows_of(Z, i, end), kept, G.col_range(Y.count, Z.count));
+            }
+        }
+    }
+
+    const kernels::SparseVectorKernels<T>& kernels_ = kernels::family<kernels::SparseVectorKernels<T>>();
+    Numbering& numbering_;
+    Chunks chunks_;
+    Chunks slabs_; ///< For blocks of vectors.
+    Array<Number> registers_;
+    Array<ComplexDouble> sums_;
+    Watch watch_;
+    const T* weights_ = nullptr;
+    bool is_reversed_ = false;
+
+    Step steps_[Pass::most_statements] = {};
+    kernels::VectorTerm<T> terms_[Pass::most_terms] = {};
+    int step_count_ = 0;
+    int sum_count_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Machine> make_cpu_machine(Precision precision, Index n, Numbering& numbering)
+{
+    return precision.visit([&]<class T>(T /*type*/) -> std::unique_ptr<Machine> {
+        return std::make_unique<CpuMachine<T>>(n, numbering);
+    });
+}
+
+void multiply_stored(const Map& A, Index rows, Index element_bytes, Index count, const void* X,
+                     Index x_distance, void* Y, Index y_distance)
+{
+    // The matrix's rows stay in the cache from one vector to the next.
+    constexpr Index run = 4 * row_run;
+    const Chunks chunks(rows, run, 1024);
+    const double bytes =
+        static_cast<double>(count * element_bytes) * static_cast<double>(2 * A.entries() + rows);
+    chunks.for_each(
+        chunks.threads_for(bytes), false, [&](Index /*thread*/, Index /*chunk*/, Index first, Index end) {
+            for (Index i = first; i < end; i += run) {
+                for (Index j = 0; j < count; ++j) {
+                    A.multiply_rows(i, std::min(run, end - i),
+                                    static_cast<const std::byte*>(X) + j * x_distance,
+                                    static_cast<std::byte*>(Y) + j * y_distance + i * element_bytes);
+                }
+            }
+        });
+}
+
+} // namespace morse::sparse
