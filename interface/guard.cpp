@@ -15,20 +15,20 @@ auto magnitude_bits(R x)
     return std::bit_cast<std::conditional_t<sizeof(R) == 4, std::uint32_t, std::uint64_t>>(x) << 1U;
 }
 
-/// Where the stretch of whole cache lines from `first` ends, or `first` if any of it is not finite.
-/// Adding one to an exponent of all ones carries into the sign.
+/// Where the stretch of whole cache lines from `first` ends, or `first` if any of it is not finite or is
+/// within a factor of two of overflow. Adding two to such an exponent carries into the sign.
 template <class R>
-Index end_of_finite(const R* x, Index first, Index end)
+Index end_of_moderate(const R* x, Index first, Index end)
 {
     using Bits = decltype(magnitude_bits(R{}));
     using Lanes [[gnu::vector_size(16)]] = Bits;
     constexpr Index lanes = sizeof(Lanes) / sizeof(R);
     constexpr auto exponent = std::bit_cast<Bits>(std::numeric_limits<R>::infinity());
-    constexpr auto one = std::bit_cast<Bits>(std::numeric_limits<R>::min());
+    constexpr auto two = std::bit_cast<Bits>(2 * std::numeric_limits<R>::min());
     const auto carry_at = [x](Index i) {
         Lanes bits;
         std::memcpy(&bits, x + i, sizeof bits);
-        return (bits & exponent) + one;
+        return (bits & exponent) + two;
     };
     Lanes carries = {};
     Index i = first;
@@ -42,14 +42,26 @@ Index end_of_finite(const R* x, Index first, Index end)
     return std::countl_zero(any) > 0 ? i : first;
 }
 
-/// Raises `largest` to the bits of any element that is not finite.
+/// Raises `largest` to the bits of any element that is not finite, or nearly not.
 template <class R, class Bits>
 Bits worst_bits(const R* x, Index first, Index end, Bits largest)
 {
-    for (Index i = end - first < 8 ? first : end_of_finite(x, first, end); i < end; ++i) {
+    for (Index i = end - first < 8 ? first : end_of_moderate(x, first, end); i < end; ++i) {
         largest = std::max(largest, magnitude_bits(x[i]));
     }
     return largest;
+}
+
+/// The reference takes such a complex number for infinite.
+template <class R>
+bool has_overflowing_modulus(const R* x, Index first, Index end, Index real_element)
+{
+    for (Index i = first; i < end; ++i) {
+        if (i != real_element && std::isinf(std::hypot(x[2 * i], x[2 * i + 1]))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 } // namespace
@@ -74,6 +86,7 @@ template <class R>
 bool Guard::is_finite(const R* a, Index parts, const Shape& shape)
 {
     auto largest = magnitude_bits(R{0});
+    const auto infinity = magnitude_bits(std::numeric_limits<R>::infinity());
     Index packed_start = 0;
     for (Index j = 0; j < shape.cols && shape.rows > 0; ++j) {
         const Index first = std::max<Index>(j - shape.above, 0);
@@ -87,8 +100,11 @@ bool Guard::is_finite(const R* a, Index parts, const Shape& shape)
         } else {
             largest = worst_bits(column, parts * first, parts * end, largest);
         }
+        if (parts == 2 && largest > magnitude_bits(std::numeric_limits<R>::max() / 2) && largest < infinity &&
+            has_overflowing_modulus(column, first, end, shape.has_real_diagonal ? j : -1)) {
+            largest = infinity;
+        }
     }
-    const auto infinity = magnitude_bits(std::numeric_limits<R>::infinity());
     if (largest >= infinity) {
         worst_ = std::max(worst_, largest > infinity ? Worst::NaN : Worst::Infinite);
     }

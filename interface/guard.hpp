@@ -100,6 +100,12 @@ public:
         flag = worst_ != Worst::Finite && is(flag, letter) ? instead : flag;
     }
 
+    /// Replaces an option whose path is broken, by one that gives the same results.
+    static void mend(const char*& flag, char letter, const char* instead, bool is_broken)
+    {
+        flag = is_broken && is(flag, letter) ? instead : flag;
+    }
+
     /// False if the memory for zeros was refused, so that the reference cannot be called.
     bool has_stand_ins() const { return !is_refused_; }
 

@@ -52,6 +52,12 @@ is_present() {
     libopenmpi-dev) has_command mpicc ;;
     openmpi-bin) has_command mpiexec ;;
     libomp-dev) compgen -G '/usr/lib*/llvm-*/lib/libomp.so' >/dev/null || has_library libomp.so ;;
+    python3-scipy | python3-sklearn | python3-pytest | python3-hypothesis)
+        /usr/bin/python3 -c "import ${1#python3-}" 2>/dev/null
+        ;;
+    r-base-core) has_command Rscript ;;
+    r-cran-matrix) Rscript -e 'library(Matrix)' 2>/dev/null ;;
+    flang-16) has_command flang-new-16 ;;
     *) has_command "$1" ;;
     esac
 }

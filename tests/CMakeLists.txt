@@ -109,6 +109,9 @@ if(NOT MORSE_SANITIZE)
     add_test(NAME nonfinite.sweep
         COMMAND "${MORSE_PYTHON}" -B "${nonfinite}/sweep.py" "$<TARGET_FILE:morse>" --header "${morse_lapack_header}"
             --orders 2 3 7 --rounds 1)
+    add_test(NAME nonfinite.near_overflow
+        COMMAND "${MORSE_PYTHON}" -B "${nonfinite}/sweep.py" "$<TARGET_FILE:morse>" --header "${morse_lapack_header}"
+            --routines "c.*(ev|svd|ein|gels).*" --values 3.3e38 --orders 2 7 --rounds 2)
     add_test(NAME nonfinite.guards
         COMMAND "${MORSE_PYTHON}" -B "${nonfinite}/check_guards.py" "$<TARGET_FILE:morse>" "${morse_lapack_header}")
 endif()

@@ -25,6 +25,11 @@ foreach(host intel_dots intel_plugin)
     target_link_libraries(${host} PRIVATE intel_blas)
 endforeach()
 
+# scripts/prove builds it with LLVM's flang too.
+add_executable(fortran_host fortran_host.f90)
+target_link_libraries(fortran_host PRIVATE morse)
+add_test(NAME process.fortran COMMAND fortran_host)
+
 add_executable(openmp_host openmp_host.cpp)
 target_compile_options(openmp_host PRIVATE -fopenmp)
 target_link_libraries(openmp_host PRIVATE -fopenmp ${CMAKE_DL_LIBS})

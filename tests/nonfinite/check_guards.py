@@ -134,6 +134,42 @@ class Guards(unittest.TestCase):
             )
             self.assertEqual(results(call, "a"), spoiled[position(call, "a")])
 
+    def test_a_complex_number_is_infinite_if_its_modulus_is(self) -> None:
+        for call in legal_calls("cgesvdq|cgeevx", order=19):
+            index, place = position(call, "a"), call.place("a", 3, 3)
+            for size, has_failed in ((2.3e38, False), (2.5e38, True)):
+                content = bytearray(call.contents[index])
+                struct.pack_into("ff", content, 8 * place, size, -size)
+                self.assertEqual(call.run(library, {index: bytes(content)}), "")
+                self.assertEqual(first(call, "info") > 0, has_failed, (call.name, size))
+
+    def test_inverse_iteration_ends_on_equal_numbers_that_are_no_eigenvalues(self) -> None:
+        for call in legal_calls(".hsein", 6):
+            parameter = call.parameters[position(call, "wr" if call.name[0] in "sd" else "w")]
+            for value in (1e6, -1e30):
+                equal = struct.pack(parameter.code, value) * (ORDER * parameter.parts)
+                changes = {
+                    position(call, parameter.name): equal,
+                    position(call, "select"): b"\1\0\0\0" * ORDER,
+                }
+                if parameter.name == "wr":
+                    changes[position(call, "wi")] = bytes(8 * ORDER)
+                self.assertEqual(call.run(library, changes), "")
+                self.assertEqual(
+                    (first(call, "m"), first(call, parameter.name)),
+                    (ORDER, *struct.unpack_from(parameter.code, equal)),
+                )
+
+    def test_gesvdq_takes_the_transposed_path_at_any_rank(self) -> None:
+        for call in legal_calls("[sd]gesvdq", order=8):
+            ones = struct.pack(call.parameters[position(call, "a")].code, 1) * call.ld**2
+            changes = {position(call, "a"): ones}
+            for name, letter in (("joba", "A"), ("jobr", "T"), ("jobu", "A"), ("jobv", "A")):
+                changes |= holding(call, name, ord(letter))
+            self.assertEqual(call.run(library, changes | holding(call, "lwork", -1)), "")
+            self.assertEqual(call.run(library, changes), "")
+            self.assertAlmostEqual(first(call, "s"), math.sqrt(call.options["m"] * 8), places=4)
+
     def test_dividing_by_infinity_gives_zero(self) -> None:
         for call in legal_calls("[sdcz]+rscl", 1):
             call.run(library, holding(call, "sa", math.inf) | holding(call, "x", 3))
