@@ -1,4 +1,6 @@
 add_executable(morse_cli algorithms.cpp commands.cpp formula.cpp main.cpp report.cpp run.cpp trial.cpp)
+target_sources(morse_cli PRIVATE solve.cpp solve_plot.cpp solve_report.cpp ../src/core/files.cpp)
+target_include_directories(morse_cli PRIVATE ../src)
 target_link_libraries(morse_cli PRIVATE morse CLI11::CLI11)
 target_include_directories(morse_cli PRIVATE "${PROJECT_SOURCE_DIR}")
 if(TARGET morse_run)

@@ -9,6 +9,7 @@
 #include "commands.hpp"
 #include "morse.h"
 #include "run.hpp"
+#include "solve.hpp"
 
 namespace {
 
@@ -139,6 +140,35 @@ void add_run_command(CLI::App& app)
     command.footer("With MORSE_VERBOSE=1, each call is logged.");
 }
 
+const CLI::App& add_solve_command(CLI::App& app, morse::cli::SolveRequest& request)
+{
+    CLI::App& command =
+        *app.add_subcommand("solve", "Solve a sparse system or eigenproblem from Matrix Market files");
+    command.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    command.add_option("matrix", request.matrix, "A square matrix")
+        ->required()
+        ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+    command.add_option("--rhs", request.rhs, "Right-hand sides, one to a column (default: all ones)");
+    command.add_option("--method", request.method, "One of: " + morse::cli::method_names());
+    command.add_option("--precond", request.precond, "One of: " + morse::cli::precond_names());
+    command
+        .add_option("--tol", request.tolerance, "The largest true residual, relative to the right-hand side")
+        ->capture_default_str();
+    add_number(command, "--max-iterations", request.max_iterations, 1, "The limit for each right-hand side");
+    add_number(command, "--restart", request.restart, 1, "The size of GMRES's basis");
+    CLI::Option* eigs = add_number(command, "--eigs", request.eigenvalues, 1,
+                                   "Find so many of the smallest eigenvalues instead")
+                            ->excludes("--rhs");
+    command.add_flag("--largest", request.largest, "Find the largest eigenvalues")->needs(eigs);
+    command.add_option("--mass", request.mass, "The matrix B of A x = w B x")->needs(eigs);
+    command.add_flag("--gpu", request.gpu, "Solve on the GPU");
+    command.add_option("--out", request.out, "Write the solutions or the eigenvectors to this file");
+    command.add_option("--plot", request.plot, "Draw the residuals in this SVG file");
+    command.add_flag("--json", request.json, "Print the result as JSON");
+    command.footer("The exit status is 0 if it converged, 1 if not, and 2 or more after any other fault.");
+    return command;
+}
+
 int run(int argc, char** argv)
 {
     if (const auto request = morse::cli::parse_run(argv)) {
@@ -153,6 +183,8 @@ int run(int argc, char** argv)
     Options timing;
     const CLI::App& test = add_test_command(app, testing);
     const CLI::App& time = add_time_command(app, timing);
+    morse::cli::SolveRequest solving;
+    const CLI::App& solve = add_solve_command(app, solving);
     app.require_subcommand(0, 1);
 
     try {
@@ -163,6 +195,9 @@ int run(int argc, char** argv)
     if (app.get_subcommands().empty() || app.got_subcommand("run")) {
         std::cerr << app.help();
         return 1;
+    }
+    if (solve.parsed()) {
+        return morse::cli::run_solve(solving);
     }
     if (test.parsed()) {
         return morse::cli::run_tests(testing);

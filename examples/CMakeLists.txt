@@ -11,3 +11,6 @@ endforeach()
 
 add_executable(levels tutorial/levels.f90)
 target_link_libraries(levels PRIVATE morse)
+
+add_executable(reachability reachability.c)
+target_link_libraries(reachability PRIVATE morse)

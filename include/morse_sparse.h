@@ -9,6 +9,7 @@
 #define MORSE_SPARSE_H
 
 #include "morse.h"
+#include "morse_market.h"
 
 /** @name Statuses
  *  After 1 to 7, a solver has left its best iterate in x.

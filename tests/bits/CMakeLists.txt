@@ -36,3 +36,9 @@ morse_gpu_test(bits morse_gpu_bits_tests GpuBits.* SANITIZE)
 morse_gpu_test(bits.small morse_gpu_bits_tests SmallGpuBits.* SIMULATED_GPU_MEMORY=100000)
 morse_gpu_test(bits.failing morse_gpu_bits_tests FailingGpuBits.* SIMULATED_GPU_FAULT_AT=10)
 morse_gpu_test(bits.absent morse_gpu_bits_tests AbsentGpuBits.* SIMULATED_GPU_COUNT=0)
+
+if(MORSE_BUILD_EXAMPLES)
+    add_test(NAME bits.reachability COMMAND reachability "${CMAKE_CURRENT_SOURCE_DIR}/graph.mtx" 1 5)
+    set_tests_properties(bits.reachability PROPERTIES LABELS sanitize PASS_REGULAR_EXPRESSION
+        "^70 vertices, 5 edges\n16 ordered pairs[^\n]*\nvertex 3 is[^\n]*\n1 reaches: 2 3 4 70\n5 reaches:\n$")
+endif()

@@ -45,6 +45,8 @@ if(TARGET morse_cli)
         $<TARGET_FILE:morse_cli> test --threads=1 --precision=z --level=tile ${small})
     morse_client_test(command.time.ranks RANKS 2 COMMAND
         $<TARGET_FILE:morse_cli> time potrf gels --threads=1 --level=lapack,tile --n=70 --nb=16 --p=2 --inv)
+    morse_client_test(command.solve SANITIZE COMMAND
+        "${MORSE_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/check_solve.py" $<TARGET_FILE:morse_cli>)
     morse_client_test(command.options COMMAND
         "${MORSE_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/check_commands.py" $<TARGET_FILE:morse_cli>)
 endif()
