@@ -17,15 +17,20 @@ struct Workspace {
         return work == nullptr || is_query() || size >= std::max<Index>(least, 1);
     }
 
-    /// Reports the size to use, rounded up, and returns whether there is more to do. Callers pass the same
-    /// workspace on to routines such as ormqr, so it has room for their blocks.
-    bool answer(Index least) const
+    /// Reports this size, rounded up.
+    void report(Index wanted) const
     {
         if (work != nullptr) {
-            const Index ample = std::max(least, std::clamp<Index>(32 * least, 1, 1 << 30));
-            const auto rounded = static_cast<Real<T>>(ample);
-            work[0] = static_cast<Index>(rounded) >= ample ? rounded : std::nextafter(rounded, 2 * rounded);
+            const auto rounded = static_cast<Real<T>>(std::max<Index>(wanted, 1));
+            work[0] = static_cast<Index>(rounded) >= wanted ? rounded : std::nextafter(rounded, 2 * rounded);
         }
+    }
+
+    /// Reports the size to use, and returns whether there is more to do. Callers pass the same workspace on
+    /// to routines such as ormqr, so it has room for their blocks.
+    bool answer(Index least) const
+    {
+        report(std::max(least, std::min<Index>(32 * least, 1 << 30)));
         return !is_query();
     }
 };

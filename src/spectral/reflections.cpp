@@ -223,6 +223,7 @@ void Reflections<T>::copy_panel(const Orthogonal<T>& Q, Index step) const
     const Matrix<T> V = column_major(tau + count_, H.V.rows, H.V.cols, H.V.rows);
     for (Index j = 0; j < V.cols; ++j) {
         tau[j] = H.tau_at(j);
+        std::fill_n(&V(0, j), j + 1, T(0));
         copy_column(H.V.block(j + 1, j, V.rows - j - 1, 1), V.col(j).segment(j + 1, V.rows - j - 1));
     }
 }

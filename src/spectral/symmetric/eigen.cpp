@@ -1,0 +1,255 @@
+// The Hermitian eigenproblem: reduce, solve the tridiagonal problem, and transform its vectors back.
+#include "spectral/symmetric/eigen.hpp"
+
+#include <cstring>
+
+#include "blas/matrix_copy.hpp"
+#include "core/scratch.hpp"
+#include "core/settings.hpp"
+#include "lapack/norms.hpp"
+#include "spectral/symmetric/reduction.hpp"
+#include "spectral/tridiagonal/tridiagonal.hpp"
+
+namespace morse::spectral {
+namespace {
+
+using Status = EigenResult::Status;
+
+/// The selected part of a tridiagonal matrix's spectrum, where that matrix is `scale` times the caller's.
+template <class R>
+class Part {
+public:
+    Part(const Tridiagonal<R>& A, const ExactScale& scale, const Selection& selection, double* memory)
+        : A_(A), sturm_(A, memory), first_(selection.first), count_(selection.count)
+    {
+        if (selection.is_by_value) {
+            first_ = sturm_.count_up_to(scale.apply<long double>(selection.low));
+            count_ =
+                std::max<Index>(0, sturm_.count_up_to(scale.apply<long double>(selection.high)) - first_);
+        }
+        const double resolution = sturm_.resolution(std::numeric_limits<R>::epsilon());
+        const long double asked = scale.apply<long double>(selection.tolerance);
+        // Sorting gives the eigenvalues of a diagonal matrix exactly.
+        const bool is_diagonal = std::count(A.e, A.e + A.n - 1, R(0)) == A.n - 1;
+        is_few_ = !is_diagonal && sturm_.suits(count_);
+        is_strict_ = !is_diagonal && asked > 0 && asked < resolution && count_ < A.n;
+        tolerance_ = is_strict_ ? static_cast<double>(asked) : resolution / 2;
+    }
+
+    Index count() const { return count_; }
+
+    /// Leaves the eigenvalues at the start of d. Q has room for all the vectors, if Z has data.
+    template <class T>
+    Index solve(const Matrix<R>& Q, const Matrix<T>& Z)
+    {
+        if (count_ == 0) {
+            return 0;
+        }
+        R* const values = A_.e + A_.n;
+        if (is_few_ || is_strict_) {
+            sturm_.bisect(first_, count_, tolerance_, values);
+        }
+        Index info = 0;
+        if (Z.data == nullptr) {
+            info = is_few_ || is_strict_ ? 0 : sterf(A_);
+        } else if (is_few_ && sturm_.find_vectors(Q.col_range(0, count_))) {
+            for (Index j = 0; j < count_; ++j) {
+                std::copy_n(&Q(0, j), A_.n, &Z(0, j));
+            }
+        } else {
+            info = stedc(A_, Q, first_, Z.col_range(0, count_));
+        }
+        std::memmove(A_.d, is_few_ || is_strict_ ? values : A_.d + first_, count_ * sizeof(R));
+        return info;
+    }
+
+private:
+    Tridiagonal<R> A_;
+    Sturm sturm_;
+    Index first_;
+    Index count_;
+    bool is_few_;
+    bool is_strict_;
+    double tolerance_;
+};
+
+/// Two stages are faster beyond the cache, but double the work on each vector.
+template <class T>
+bool takes_two_stages(Index n, Index vectors)
+{
+    if (settings().tile_size != 0) {
+        return n > 2 * settings().tile_size;
+    }
+    return n > 500 && !OneStage<T>::is_cached(4 * vectors < n ? 2 * n : 3 * n / 4);
+}
+
+template <class T>
+class Solver {
+public:
+    using R = Real<T>;
+
+    Solver(Uplo uplo, const Matrix<T>& A, const Selection& selection, R* w, const Matrix<T>& Z)
+        : uplo_(uplo), A_(A), Z_(Z), selection_(selection), n_(A.rows), padded_(round_up(n_, 16)), w_(w),
+          has_vectors_(Z.data != nullptr), is_whole_(!selection.is_by_value && selection.count == n_),
+          has_two_stages_(
+              takes_two_stages<T>(n_, has_vectors_ ? (selection.is_by_value ? n_ / 2 : selection.count) : 0))
+    {
+    }
+
+    /// All the memory that cannot be done without is taken before anything changes.
+    EigenResult solve()
+    {
+        const Index m = n_ - (has_two_stages_ ? TwoStage<T>::band_width() : 1);
+        const Index copy_size = has_vectors_ ? Reflections<T>::size_for(m, m) : 0;
+        const Index square_size = has_vectors_ && (is_complex<T> || !is_whole_) ? padded_ * n_ / parts<T> : 0;
+        // Only where the vectors replace A must its reflections be copied before those are found.
+        const bool copies_first = Z_.data == A_.data;
+        const Index work_size =
+            std::max({has_two_stages_ ? TwoStage<T>::work_size_for(n_) : OneStage<T>::size_for(n_),
+                      copies_first ? copy_size + square_size : std::max(copy_size, square_size)});
+        const Index kept_size = has_two_stages_ ? TwoStage<T>::size_for(n_, has_vectors_) : 2 * padded_;
+        const Index sturm_size =
+            is_whole_ ? 0 : Sturm::size_for(padded_) * Index{sizeof(double)} / Index{sizeof(T)};
+        const Scratch<T> memory(2 * padded_ + sturm_size + kept_size + work_size);
+        if (!memory) {
+            return {std::isfinite(largest()) ? Status::Refused : Status::NotFinite};
+        }
+        e_ = reinterpret_cast<R*>(memory.data());
+        sturm_memory_ = reinterpret_cast<double*>(memory.data() + 2 * padded_);
+        kept_ = memory.data() + 2 * padded_ + sturm_size;
+        T* const work = kept_ + kept_size;
+
+        if (!reduce(work)) {
+            return {Status::NotFinite};
+        }
+        std::optional<Reflections<T>> Q;
+        if (copies_first) {
+            Q.emplace(first_q(), lapack::Form::Plain, work);
+        }
+        const EigenResult result =
+            solve_tridiagonal(reinterpret_cast<R*>(work + (copies_first ? copy_size : 0)));
+        if (has_vectors_) {
+            transform_back(Q ? *Q : Q.emplace(first_q(), lapack::Form::Plain, work),
+                           Z_.col_range(0, result.count));
+        }
+        return result;
+    }
+
+private:
+    R largest() const
+    {
+        return lapack::symmetric_norm<T>(lapack::Norm::Largest, Symmetry::Hermitian, uplo_, A_, nullptr);
+    }
+
+    /// Returns false if A is not finite.
+    bool reduce(T* work)
+    {
+        const OneStage<T> one_stage(uplo_, A_, w_, e_, kept_);
+        if (!has_two_stages_ && OneStage<T>::is_cached(n_)) {
+            const std::optional<ExactScale> scale = one_stage.reduce_fused(work);
+            scale_ = scale.value_or(scale_);
+            return scale.has_value();
+        }
+        const R size = largest();
+        if (!std::isfinite(size)) {
+            return false;
+        }
+        for (Index j = 0; j < n_; ++j) {
+            A_(j, j) = std::real(A_(j, j));
+        }
+        if (constexpr double limit = sizeof(R) == 4 ? 0x1p30 : 0x1p300; size > limit || size < 1 / limit) {
+            scale_ = ExactScale(size, 0);
+            for (int half = 0; half < 2; ++half) {
+                blas::copy_band<T>(static_cast<R>(scale_.root()), trapezoid(A_, uplo_), A_);
+            }
+        }
+        if (has_two_stages_) {
+            two_stage_.emplace(uplo_ == Uplo::Lower ? A_ : A_.transposed(), has_vectors_, kept_, work, w_,
+                               e_);
+        } else {
+            one_stage.reduce(work);
+        }
+        return true;
+    }
+
+    lapack::Orthogonal<T> first_q() const
+    {
+        if (!two_stage_) {
+            return one_stage_q<T>(uplo_, A_, kept_, kept_ + padded_);
+        }
+        // The transposed view of an upper triangle is that of the conjugate.
+        return uplo_ == Uplo::Lower ? two_stage_->first_q() : two_stage_->first_q().conjugated();
+    }
+
+    EigenResult solve_tridiagonal(R* square) const
+    {
+        const Tridiagonal<R> tridiagonal{n_, w_, e_};
+        Matrix<R> Q = column_major(square, n_, n_, padded_);
+        Index count = n_;
+        Index info = 0;
+        if (!is_whole_) {
+            Part<R> part(tridiagonal, scale_, selection_, sturm_memory_);
+            count = part.count();
+            info = part.solve(Q, Z_);
+        } else if (has_vectors_) {
+            if constexpr (!is_complex<T>) {
+                Q = Z_;
+            }
+            info = stedc(tridiagonal, Q, 0, Z_);
+        } else {
+            info = sterf(tridiagonal);
+        }
+        std::transform(w_, w_ + count, w_, [&](R x) { return scale_.undo(x); });
+        if (selection_.is_by_value) {
+            // The counts decide what is inside, whichever way the values were rounded.
+            const auto high = static_cast<R>(selection_.high);
+            const auto low = static_cast<R>(selection_.low);
+            std::transform(w_, w_ + count, w_,
+                           [&](R x) { return x <= low ? std::nextafter(low, high) : std::min(x, high); });
+        }
+        return {info == 0 ? Status::Solved : Status::NotConverged, count};
+    }
+
+    void transform_back(const Reflections<T>& Q, const Matrix<T>& Z) const
+    {
+        if (!two_stage_) {
+            Q.apply(one_stage_rows(uplo_, Z));
+            return;
+        }
+        two_stage_->second_q().apply(Z);
+        if (is_complex<T> && uplo_ == Uplo::Upper) {
+            blas::omatcopy(T(1), Z.conjugated(), Z);
+        }
+        const Index b = TwoStage<T>::band_width();
+        Q.apply(Z.row_range(b, n_ - b));
+    }
+
+    Uplo uplo_;
+    Matrix<T> A_;
+    Matrix<T> Z_;
+    const Selection& selection_;
+    Index n_;
+    Index padded_;
+    R* w_;
+    bool has_vectors_;
+    bool is_whole_;
+    bool has_two_stages_;
+    R* e_ = nullptr; ///< With room for n more numbers after its own.
+    double* sturm_memory_ = nullptr;
+    T* kept_ = nullptr; ///< What the reduction keeps of Q outside A.
+    ExactScale scale_;
+    std::optional<TwoStage<T>> two_stage_;
+};
+
+} // namespace
+
+template <class T>
+EigenResult hermitian_eigen(Uplo uplo, const Matrix<T>& A, const Selection& selection, Real<T>* w,
+                            const Matrix<T>& Z)
+{
+    return Solver<T>(uplo, A, selection, w, Z).solve();
+}
+
+MORSE_FOR_ALL_SCALARS(hermitian_eigen);
+
+} // namespace morse::spectral
