@@ -14,3 +14,8 @@ target_link_libraries(levels PRIVATE morse)
 
 add_executable(reachability reachability.c)
 target_link_libraries(reachability PRIVATE morse)
+
+add_executable(sparse_solve sparse/solve.c)
+add_executable(sparse_callback sparse/callback.f90)
+target_link_libraries(sparse_solve PRIVATE morse)
+target_link_libraries(sparse_callback PRIVATE morse)

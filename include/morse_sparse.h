@@ -63,7 +63,7 @@
 #define MORSE_SPARSE_PRECOND_PARILUT 8
 #define MORSE_SPARSE_PRECOND_MULTIGRID 9
 #define MORSE_SPARSE_PRECOND_CALLBACK 10
-#define MORSE_SPARSE_PRECOND_ILUT 11
+#define MORSE_SPARSE_PRECOND_ILUT 11 /**< LU that drops small entries, within `fill`. */
 /** @} */
 
 /** @name Switches
@@ -119,19 +119,19 @@ typedef struct morse_sparse_options {
      *  If both are 0, rtol is 1e-8, or 1e-4 in single precision. */
     double rtol;
     double atol;
-    int64_t max_iterations; /**< For each right-hand side. */
+    int64_t max_iterations; /**< For each right-hand side: 10,000 with each method that is tried. */
     int use_guess;          /**< Unless it is 0, start from x. Otherwise x is not read. */
-    int restart;            /**< GMRES's basis: 30. */
-    int shadow;             /**< The s of IDR(s): 4. */
+    int restart;            /**< GMRES's basis: 30, and at most 1,000. */
+    int shadow;             /**< The s of IDR(s): 4, and at most 32. */
     int sweeps;             /**< Of ParILU, ParIC and ParILUT, or within a block of asynchronous Jacobi. */
     int block_size;         /**< Of block Jacobi and asynchronous Jacobi. */
     int overlap;            /**< The rows that a block of asynchronous Jacobi shares with the one before. */
-    double fill;            /**< ParILUT's factors may have this many times the matrix's entries. */
-    int scaling;            /**< A switch: equilibrate the matrix for the preconditioner. */
-    int matching;           /**< A switch: move large entries to the diagonal for the preconditioner. */
-    int reordering;         /**< A switch: renumber the unknowns inside. */
-    int largest;            /**< Unless it is 0, find the largest eigenvalues instead of the smallest. */
-    int device;             /**< MORSE_SPARSE_CPU or MORSE_SPARSE_GPU. */
+    double fill;    /**< ParILUT's and ILUT's factors may have this many times the matrix's entries. */
+    int scaling;    /**< A switch: equilibrate the matrix for the preconditioner. */
+    int matching;   /**< A switch: move large entries to the diagonal for the preconditioner. */
+    int reordering; /**< A switch: renumber the unknowns inside. */
+    int largest;    /**< Unless it is 0, find the largest eigenvalues instead of the smallest. */
+    int device;     /**< MORSE_SPARSE_CPU or MORSE_SPARSE_GPU. */
     morse_sparse_apply preconditioner; /**< An approximation to the inverse, in place of ours. */
     void* preconditioner_context;
     morse_sparse_monitor monitor;
@@ -273,7 +273,7 @@ MORSE_API int morse_sparse_zmultiply(morse_sparse_matrix* A, char trans, int64_t
 
 /** @name solve
  *  Solves A X = B. The set-up is kept for further calls with the same preconditioner.
- *  `options` and `result` may be null.
+ *  `options` and `result` may be null. X may be B.
  *  @{
  */
 MORSE_API int morse_sparse_ssolve(morse_sparse_matrix* A, const morse_sparse_options* options, int64_t nrhs,
@@ -309,8 +309,8 @@ MORSE_API int morse_sparse_zprecondition(morse_sparse_matrix* A, const morse_spa
 /** @name eigen
  *  Finds the k smallest eigenvalues of A x = w B x, in rising order, or the k largest, in falling order.
  *  A is Hermitian. B is positive definite, or null for the identity. The columns of X get B-orthonormal
- *  eigenvectors. A pair has converged when |A x - w B x| <= max(rtol (|A x| + |w| |B x|), atol |B x|), or
- *  when that residual is as small as rounding lets it be.
+ *  eigenvectors. A pair has converged when |A x - w B x| <= max(rtol (|A x| + |w| |B x|), atol |B x|).
+ *  If w is zero to working precision, |A| |x| stands in for that sum.
  *  @{
  */
 MORSE_API int morse_sparse_seigen(morse_sparse_matrix* A, morse_sparse_matrix* B,

@@ -130,6 +130,7 @@ if(internal_sources)
 endif()
 
 add_subdirectory(gpu)
+add_subdirectory(sparse)
 add_subdirectory(bits)
 if(TARGET morse_run AND NOT MORSE_SANITIZE)
     add_subdirectory(run)

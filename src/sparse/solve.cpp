@@ -545,12 +545,7 @@ void precondition(SparseMatrix& A, const SolveOptions& options, Index count, con
 {
     Report report;
     Call call(A, options, options.setup.reordering, Z.data, report);
-    std::vector<Choice> choices = call.plan(options.method, options.setup);
-    // The caller's own method may need a linear map.
-    for (Choice& choice : choices) {
-        choice.setup.flexible = false;
-    }
-    const Preconditioning M(call.recorder, call.set_up_first(choices).M);
+    const Preconditioning M(call.recorder, call.set_up_first(call.plan(options.method, options.setup)).M);
     Vec r(call.recorder);
     Vec z(call.recorder);
     for (Index j = 0; j < count; ++j) {

@@ -173,6 +173,7 @@ void tfqmr(Search& s)
     Scalar rho = dot(shadow, r);
     Scalar tau = norm(r);
     Scalar carried(s.recorder, 0);
+    Index steps = 0;
     const auto half_step = [&](const Scalar& alpha, const Input& z) {
         const Scalar sigma = carried / alpha;
         w -= alpha * Az;
@@ -184,7 +185,10 @@ void tfqmr(Search& s)
         tau = tau * tangent * sqrt(cosine_squared);
         carried = tangent * tangent * eta;
         r -= eta * Ad;
-        s.advance(eta * d, norm(r));
+        const Scalar residual = norm(r);
+        s.advance(eta * d, residual);
+        // Only rounding lets the residual pass this bound, and then it falls no further.
+        sqrt(Scalar(s.recorder, 2 * std::sqrt(static_cast<double>(++steps + 1))) * tau - residual);
     };
     while (s.is_running()) {
         Input z = s.M(u, room);
