@@ -1,5 +1,5 @@
-// Auxiliaries of the reference that Inf or NaN would hang or crash. lapack.h lacks them, so guards.txt
-// cannot.
+// Routines of the reference that Inf or NaN would hang, crash or mislead, and that guards.txt cannot
+// describe.
 #include <numeric>
 
 #include "interface/guard.hpp"
@@ -59,6 +59,19 @@ void getc2(auto& reference, In<Int> n, Out<T> a, In<Int> lda, Out<Int> ipiv, Out
     }
 }
 
+/// The reference may take a matrix with NaN for a singular one.
+template <class T>
+void gecon(auto& reference, In<char> norm, In<Int> n, In<T> a, In<Int> lda, In<Real<T>> anorm,
+           Out<Real<T>> rcond, Out<T> work, void* more_work, Out<Int> info)
+{
+    reference(norm, n, a, lda, anorm, rcond, work, more_work, info, 1);
+    for (Index j = 0; *info == 0 && *rcond == 0 && j < *n; ++j) {
+        if (std::isnan(*anorm) || std::any_of(a + j * *lda, a + j * *lda + *n, has_nan<T>)) {
+            spoil(rcond, 1);
+        }
+    }
+}
+
 } // namespace
 
 #define MORSE_RSCL(name, T, scal)                                                                            \
@@ -90,5 +103,15 @@ MORSE_FOR_COMPLEX(MORSE_LARGV, largv)
         getc2(morse_reference_##name##_, n, a, lda, ipiv, jpiv, info);                                       \
     }
 MORSE_FOR_ALL(MORSE_GETC2, getc2)
+
+#define MORSE_GECON(name, T)                                                                                 \
+    MORSE_REFERENCE void morse_reference_##name##_(In<char>, In<Int>, In<T>, In<Int>, In<Real<T>>,           \
+                                                   Out<Real<T>>, Out<T>, void*, Out<Int>, StringLength);     \
+    MORSE_ENTRY void MORSE_FORTRAN(name)(In<char> norm, In<Int> n, In<T> a, In<Int> lda, In<Real<T>> anorm,  \
+                                         Out<Real<T>> rcond, Out<T> work, void* more_work, Out<Int> info)    \
+    {                                                                                                        \
+        gecon(morse_reference_##name##_, norm, n, a, lda, anorm, rcond, work, more_work, info);              \
+    }
+MORSE_FOR_ALL(MORSE_GECON, gecon)
 
 } // namespace morse::interface

@@ -246,6 +246,21 @@ void triangular(Case& c)
     c.info();
 }
 
+void latrs(Case& c)
+{
+    c.uplo();
+    c.trans();
+    // With a unit diagonal, huge elements would leave no digit of the solution certain.
+    c.letter(c.special() == Special::Huge ? "N" : "NU");
+    c.letter("N");
+    const int n = c.size();
+    c.matrix(n, n);
+    c.array(n);
+    c.array(1, 1);
+    c.array(n, 1);
+    c.info();
+}
+
 void orthogonal_factors(Case& c)
 {
     // The reference transposes too many rows of T.
@@ -489,6 +504,7 @@ std::vector<Family> lapack_families()
         {"?sytrf ?sysv ?hetrf ?hesv", "sdcz", indefinite, loose},
         {"?sytrs ?hetrs", "sdcz", with_indefinite, loose},
         {"?trtri ?trtrs ?lauum", "sdcz", triangular, loose, true},
+        {"?latrs", "sdcz", latrs, loose, true},
         {"?geqrf ?geqr2 ?geqrt ?gelqf ?gelq2", "sdcz", orthogonal_factors, loose},
         {"?geqp3", "sdcz", geqp3, loose},
         {"?gels", "sdcz", gels, loose},

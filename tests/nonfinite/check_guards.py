@@ -3,6 +3,7 @@
 import ctypes
 import math
 import os
+import platform
 import random
 import struct
 import sys
@@ -18,6 +19,8 @@ os.environ["MORSE_NUM_THREADS"] = "1"
 library = ctypes.CDLL(sys.argv[1])
 prototypes = read_prototypes(Path(sys.argv[2]))
 ORDER = 5
+# Invalid, divide-by-zero and overflow.
+HARMFUL_FLAGS = 0b1101 if platform.machine() == "x86_64" else 0b111
 
 # Routines, the input that is spoiled, and the result that must then be NaN.
 SPECTRAL = [
@@ -169,6 +172,27 @@ class Guards(unittest.TestCase):
             self.assertEqual(call.run(library, changes | holding(call, "lwork", -1)), "")
             self.assertEqual(call.run(library, changes), "")
             self.assertAlmostEqual(first(call, "s"), math.sqrt(call.options["m"] * 8), places=4)
+
+    def test_a_condition_number_is_nan_if_the_factors_have_one(self) -> None:
+        for call in legal_calls(".gecon", order=20):
+            self.assertGreater(first(call, "rcond"), 0)
+            for changes in (
+                holding(call, "a", math.nan, 1),
+                holding(call, "a", math.nan) | holding(call, "anorm", 0),
+            ):
+                call.run(library, changes)
+                self.assertTrue(math.isnan(first(call, "rcond")), call.name)
+
+    def test_a_solve_that_would_overflow_is_scaled_and_raises_no_flag(self) -> None:
+        libm = ctypes.CDLL("libm.so.6")
+        for call in legal_calls("[dz]latrs", order=20):
+            index = position(call, "a")
+            changes = holding(call, "x", 1e20) | holding(call, "diag", ord("N"))
+            changes[index] = struct.pack("dd", 1e-300, 0) + call.contents[index][16:]
+            libm.feclearexcept(-1)
+            call.run(library, changes)
+            self.assertEqual(libm.fetestexcept(HARMFUL_FLAGS), 0)
+            self.assertTrue(0 < first(call, "scale") < 1 and math.isfinite(first(call, "x")), call.name)
 
     def test_dividing_by_infinity_gives_zero(self) -> None:
         for call in legal_calls("[sdcz]+rscl", 1):
