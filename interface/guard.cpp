@@ -105,9 +105,7 @@ bool Guard::is_finite(const R* a, Index parts, const Shape& shape)
             largest = infinity;
         }
     }
-    if (largest >= infinity) {
-        worst_ = std::max(worst_, largest > infinity ? Worst::NaN : Worst::Infinite);
-    }
+    is_spoilt_ = is_spoilt_ || largest >= infinity;
     return largest < infinity;
 }
 

@@ -79,25 +79,16 @@ public:
     {
         static constexpr R ends[] = {0, 1};
         if (!is_query_ && is(range, 'V') && std::isunordered(*vl, *vu)) {
-            worst_ = Worst::NaN;
+            is_spoilt_ = true;
             vl = &ends[0];
             vu = &ends[1];
-        }
-    }
-
-    /// It may be infinite too.
-    template <class R>
-    void threshold(const R*& value)
-    {
-        if (std::isnan(*value)) {
-            general(value, 1, 1, 1);
         }
     }
 
     /// Replaces an option whose path fails on zeros, if any input is now those.
     void avoid(const char*& flag, char letter, const char* instead) const
     {
-        flag = worst_ != Worst::Finite && is(flag, letter) ? instead : flag;
+        flag = is_spoilt_ && is(flag, letter) ? instead : flag;
     }
 
     /// Replaces an option whose path is broken, by one that gives the same results.
@@ -110,13 +101,9 @@ public:
     bool has_stand_ins() const { return !is_refused_; }
 
     /// Whether an input was not finite, in a call that is otherwise legal.
-    bool must_fail(const Int* info) const { return worst_ != Worst::Finite && (is_refused_ || *info >= 0); }
-
-    bool met_nan() const { return worst_ == Worst::NaN; }
+    bool must_fail(const Int* info) const { return is_spoilt_ && (is_refused_ || *info >= 0); }
 
 private:
-    enum class Worst : unsigned char { Finite, Infinite, NaN };
-
     /// Element (i, j) is read if -above <= i - j <= below. Unless packed, it lies at origin + i + j stride.
     struct Shape {
         Index rows, cols, below, above, stride;
@@ -144,7 +131,7 @@ private:
 
     void* stand_ins_[2] = {};
     int stand_in_count_ = 0;
-    Worst worst_ = Worst::Finite;
+    bool is_spoilt_ = false;
     bool is_query_;
     bool is_refused_ = false;
 };

@@ -105,6 +105,16 @@ View after(const Matrix& matrix)
     return {&matrix, true, matrix.shape};
 }
 
+Operator diagonal(const Matrix* w, Index count)
+{
+    return {count, [=](Probe x) {
+                for (Index i = 0; i < count; ++i) {
+                    x[i] = times(w == nullptr ? 1 : w->after(i).real(), x[i]);
+                }
+                return x;
+            }};
+}
+
 Operator interchanges(Index rows, const int* pivots, Index count)
 {
     return {rows, [=](Probe x) {

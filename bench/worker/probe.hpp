@@ -52,6 +52,9 @@ struct View {
 View before(const Matrix& matrix);
 View after(const Matrix& matrix);
 
+/// The diagonal matrix of a real vector after the call, or with none the identity.
+Operator diagonal(const Matrix* w, Index count);
+
 /// Swaps row i with row pivots[i] - 1 for each i below `count`, in rising order.
 Operator interchanges(Index rows, const int* pivots, Index count);
 

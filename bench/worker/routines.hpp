@@ -45,11 +45,13 @@ Family mixed_precision();
 Family compact_solvers();
 Family auxiliaries();
 Family symmetric_eigen();
+Family singular();
 
 inline std::vector<Family> catalogue()
 {
-    return {level1(),     level2(),          level3(),          extensions(),  lapack(),         orthogonal(),
-            indefinite(), mixed_precision(), compact_solvers(), auxiliaries(), symmetric_eigen()};
+    return {level1(),          level2(),      level3(),          extensions(),
+            lapack(),          orthogonal(),  indefinite(),      mixed_precision(),
+            compact_solvers(), auxiliaries(), symmetric_eigen(), singular()};
 }
 
 } // namespace bench

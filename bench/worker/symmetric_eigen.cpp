@@ -32,16 +32,6 @@ void add_workspaces(Problem& p, std::vector<Argument>& arguments, Index n, Drive
     }
 }
 
-Operator diagonal(const Matrix* w, Index count)
-{
-    return {count, [=](Probe x) {
-                for (Index i = 0; i < count; ++i) {
-                    x[i] = times(w == nullptr ? 1 : w->after(i).real(), x[i]);
-                }
-                return x;
-            }};
-}
-
 Sum sum_of_powers(const Matrix& w, int power)
 {
     Sum sum{};
