@@ -122,9 +122,11 @@ struct Run {
 
     MORSE_INLINE void store(T* p) const
     {
-        if constexpr (repeats) {
-            using Short = hn::CappedTag<R, reals>;
-            hn::StoreU(hn::Vec<Short>{v.raw}, Short(), reinterpret_cast<R*>(p));
+        using Short [[maybe_unused]] = hn::CappedTag<R, reals>;
+        if constexpr (repeats && N * sizeof(T) == 4) {
+            hn::StoreU(hn::LowerHalf(hn::LowerHalf(v)), Short(), reinterpret_cast<R*>(p));
+        } else if constexpr (repeats) {
+            hn::StoreU(hn::LowerHalf(v), Short(), reinterpret_cast<R*>(p));
         } else {
             StoreU(v, D(), reinterpret_cast<R*>(p));
         }

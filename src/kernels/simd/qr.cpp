@@ -13,6 +13,16 @@ namespace {
 /// Rows that are summed apart, which keeps the error of a long sum small.
 constexpr Index rows_per_sum = 64;
 
+/// Empty braces would leave NEON's vectors undefined.
+template <class T, int Count>
+MORSE_INLINE void clear(Pack<T> (&packs)[Count])
+{
+    MORSE_UNROLL
+    for (int v = 0; v < Count; ++v) {
+        packs[v] = zero<T>();
+    }
+}
+
 template <class T>
 class Leaf {
 public:
@@ -176,11 +186,14 @@ private:
         };
 
         // The next reflection's top row has no part in the products.
-        Pack<T> unused[Packs] = {};
+        Pack<T> unused[Packs];
+        clear(unused);
         update_row(unused);
         for (Index i = j + 2; i < rows; i += rows_per_sum) {
-            Pack<T> even[Packs] = {};
-            Pack<T> odd[Packs] = {};
+            Pack<T> even[Packs];
+            Pack<T> odd[Packs];
+            clear(even);
+            clear(odd);
             Index left = std::min(rows - i, rows_per_sum);
             for (; left >= 2; left -= 2) {
                 update_row(even);
