@@ -62,15 +62,16 @@ public:
             return part_ * (m + kernel->extra_rows) * (depth + 2) *
                    real(ceil_div(p_.C.cols, kernel->strip_cols)) * kernel->cycles;
         }
-        if (method == Method::Dots) {
-            return m * real(p_.C.cols) * (depth / real(simd_.lanes) + 20) + depth * 800;
-        }
-        // The rows of a large B come from afar.
-        const double per_word =
-            p_.B.rows * p_.B.words() * Index{sizeof(Word)} > settings().l2_cache ? 0.6 : 0.25;
+        const double lanes = real(simd_.lanes);
         const double width = real(p_.C.words());
-        return m * (10 + (depth + width) / 2 +
-                    part_ * depth * ones_per_word * (40 + width * std::max(per_word, 1 / real(simd_.lanes))));
+        // A large B comes from afar.
+        const bool is_near = p_.B.rows * p_.B.words() * Index{sizeof(Word)} <= settings().l2_cache;
+        const double per_word = std::max(is_near ? 0.25 : 0.6, 1 / lanes);
+        if (method == Method::Dots) {
+            const double transposition = depth * (800 + 150 * width);
+            return transposition + m * real(p_.C.cols) * (15 + depth * per_word);
+        }
+        return m * (10 + (depth + width) / 2 + part_ * depth * ones_per_word * (30 + width * per_word));
     }
 
     Method fastest(bool may_use_gfni) const
@@ -113,8 +114,13 @@ public:
     void cut_for(int threads)
     {
         const Index multiple = product_.A.is_triangular() ? 4 * threads : threads;
-        while (threads > 1 && count() % multiple != 0 && count() < 8 * threads) {
-            if (most_rows() <= 384 && across_ < strips_) {
+        while (threads > 1 && count() < 8 * threads) {
+            // Widths differ by a whole strip, so tall blocks are shared by their rows.
+            const bool is_tall = most_rows() > 384;
+            if ((is_tall ? down_ : count()) % multiple == 0) {
+                return;
+            }
+            if (!is_tall && across_ < strips_) {
                 ++across_;
             } else if (most_rows() > row_unit) {
                 ++down_;

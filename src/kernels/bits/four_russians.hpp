@@ -8,10 +8,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET::four_russians {
 
-// The tables for one word of A fill about half of a level 1 cache. Narrow vectors are short of loads, so they
-// take more bits at a time from narrower tables.
-inline constexpr int bits_per_table = word_lanes >= 4 ? 4 : 6;
-inline constexpr int width = word_lanes >= 4 ? 8 : 4;
+// The tables for one word of A take 22 to 26 kB of the level 1 cache. An entry has `width` words.
+inline constexpr int bits_per_table = word_lanes == 8 ? 5 : 6;
+inline constexpr int width = std::max(word_lanes, 4);
 inline constexpr int vectors = width / word_lanes;
 inline constexpr int tables = ceil_div(word_bits, bits_per_table);
 inline constexpr Index table_size = Index{width} << bits_per_table;
@@ -19,12 +18,16 @@ inline constexpr Index table_size = Index{width} << bits_per_table;
 // C stays in the level 2 cache, in strips with no gaps, beside a copy of so many words of each row of A.
 inline constexpr Index most_rows = 1024;
 inline constexpr Index most_strips = 32 / width;
-inline constexpr Index most_words = 8;
+
+/// A line of the cache, unless A is so small that the copy would count beside it.
+constexpr Index panel_words(Index depth)
+{
+    return depth > 1024 ? 8 : 2;
+}
 
 inline Index memory(Index rows, Index cols, Index depth)
 {
-    return tables * table_size +
-           rows * (round_up(bits::words_for(cols), width) + std::min(bits::words_for(depth), most_words));
+    return tables * table_size + rows * (round_up(bits::words_for(cols), width) + panel_words(depth));
 }
 
 /// For the 64 rows of B from `top` on, and its words from `left` on.
@@ -157,16 +160,17 @@ void multiply(const bits::Product& product, Word* memory)
     // A Boolean sum stops changing once it is all ones, as these first rows of each strip are.
     Index finished[most_strips] = {};
 
+    const Index step = panel_words(A.cols) * word_bits;
     strips.start(adds);
     for (Index k = 0; k < A.cols && *std::min_element(finished, finished + strips.count()) < C.rows;
-         k += most_words * word_bits) {
-        const bits::In panel =
-            A.block(0, k, A.rows_reaching(k + most_words * word_bits), most_words * word_bits);
+         k += step) {
+        const bits::In panel = A.block(0, k, A.rows_reaching(k + step), step);
         pack(panel, columns);
         for (Index s = 0; s < strips.count(); ++s) {
             const Index end = std::min(k + panel.cols, B.rows_reaching((s + 1) * width * word_bits));
             for (Index top = k; top < end && finished[s] < C.rows; top += word_bits) {
                 build_tables<Sum>(B, top, s * width, table);
+                prefetch(B.block(top + word_bits, s * width * word_bits, word_bits, width * word_bits));
                 look_up<Sum>(table, columns + (top - k) / word_bits * panel.rows, finished[s],
                              A.rows_reaching(top + word_bits), strips[s]);
                 while (Sum == Logic::Or && finished[s] < C.rows &&
@@ -187,8 +191,8 @@ inline void multiply_in_either(const bits::Product& product, Word* memory)
 inline constexpr DenseBitProduct method{.most_rows = most_rows,
                                         .most_cols = most_strips * width * word_bits,
                                         .strip_cols = width * word_bits,
-                                        .cycles = 2 + tables * vectors * 0.5,
-                                        .extra_rows = 3 << bits_per_table,
+                                        .cycles = 2 + tables * (0.25 + 0.4 * vectors),
+                                        .extra_rows = 4 << bits_per_table,
                                         .memory = memory,
                                         .multiply = multiply_in_either};
 

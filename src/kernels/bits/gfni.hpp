@@ -77,6 +77,12 @@ MORSE_INLINE void load_squares(const Strip<const Word>& strip, Index first_row, 
     shuffle_bytes<3>(x);
 }
 
+/// How many of the eight vectors of squares hold columns, in the strip from word w on.
+inline int vectors_used(Index words, Index w)
+{
+    return words - w > half ? 8 : 4;
+}
+
 /// Up to `tile_rows` rows, strip after strip, and in each the squares of one group of rows after another.
 inline void pack_a(const bits::In& A, Word* packed)
 {
@@ -99,11 +105,15 @@ inline void pack_b(const bits::In& B, Index w, Word* packed)
     const Strip strip(B, w);
     const Index steps = 8 * bits::words_for(B.rows);
     const Index used = 8 * bits::words_for(B.rows_reaching(w * word_bits + strip_cols));
+    const int vectors = vectors_used(B.words(), w);
     for (Index step = 0; step < used; ++step) {
         Squares x;
         load_squares(strip, 8 * step + 7, -1, x);
         MORSE_UNROLL
         for (int t = 0; t < 8; ++t) {
+            if (t == vectors) {
+                break;
+            }
             hn::Store(affine(hn::Set(word_tag, 0x0102040810204080), x[t]), word_tag,
                       packed + ((t / across * steps + step) * across + t % across) * word_lanes);
         }
@@ -164,7 +174,7 @@ inline void store_tile(const Squares (&tile)[down], const bits::Out& C, Index w,
 inline Index memory(Index /*rows*/, Index cols, Index depth)
 {
     const Index words = bits::words_for(std::min(depth, most_depth));
-    return round_up(words, word_lanes) * tile_rows + words * round_up(cols, strip_cols);
+    return round_up(words, word_lanes) * tile_rows + words * round_up(cols, strip_cols / 2);
 }
 
 /// For a depth of at most `most_depth`.
@@ -180,7 +190,7 @@ inline void multiply_block(const bits::In& A, const bits::In& B, const bits::Out
         pack_a(A.block(i, 0, tile_rows, A.cols), a);
         for (Index w = 0; w < C.words(); w += word_lanes) {
             const Index end = bits::words_for(B.rows_reaching(w * word_bits + strip_cols));
-            const int used = C.words() - w > half ? 8 : 4;
+            const int used = vectors_used(C.words(), w);
             Squares tile[down];
             for (int left = 0; left < 8; left += across) {
                 multiply_tile(a, b + w * depth + left * depth / 8 * word_lanes,

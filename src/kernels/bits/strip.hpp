@@ -41,6 +41,19 @@ MORSE_INLINE Words select_bits(Words mask, Words yes, Words no)
     return hn::Xor(no, hn::And(mask, hn::Xor(yes, no)));
 }
 
+/// Asks for a block whose rows lie too far apart for the processor to foresee.
+template <class W>
+MORSE_INLINE void prefetch(const bits::BitView<W>& A)
+{
+    const Index words = A.words();
+    for (Index i = 0; i < A.rows && words > 0; ++i) {
+        for (Index w = 0; w < words; w += 8) {
+            __builtin_prefetch(A.row(i) + w, 0, 2);
+        }
+        __builtin_prefetch(A.row(i) + words - 1, 0, 2);
+    }
+}
+
 /// The columns of a matrix that one vector holds, from word `first` on. Bits that do not count load as zeros,
 /// as do rows and words outside the matrix.
 template <class W>
