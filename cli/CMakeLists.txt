@@ -3,9 +3,11 @@ target_sources(morse_cli PRIVATE solve.cpp solve_plot.cpp solve_report.cpp ../sr
 target_include_directories(morse_cli PRIVATE ../src)
 target_link_libraries(morse_cli PRIVATE morse CLI11::CLI11)
 target_include_directories(morse_cli PRIVATE "${PROJECT_SOURCE_DIR}")
-if(TARGET morse_run)
-    add_dependencies(morse_cli morse_run)
-endif()
+foreach(companion morse_run morse_scipy)
+    if(TARGET ${companion})
+        add_dependencies(morse_cli ${companion})
+    endif()
+endforeach()
 # CLI11 is slow to optimize.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

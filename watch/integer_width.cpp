@@ -14,7 +14,8 @@ namespace {
 using runtime::LoadedLibrary;
 using runtime::place_of;
 
-/// Its low half is 1, and the whole is negative. Only a call can tell, since some libraries choose as they run.
+/// Its low half is 1, and the whole is negative. Only a call can tell, since some libraries choose as they
+/// run.
 constexpr std::int64_t one_or_negative = -(std::int64_t{1} << 32U) + 1;
 
 Width width_of(void* dasum)
@@ -22,7 +23,8 @@ Width width_of(void* dasum)
     using Asum = double(const std::int64_t*, const double*, const std::int64_t*);
     const std::int64_t increment = 1;
     const double x = 1;
-    return reinterpret_cast<Asum*>(dasum)(&one_or_negative, &x, &increment) == 0 ? Width::Wide : Width::Narrow;
+    return reinterpret_cast<Asum*>(dasum)(&one_or_negative, &x, &increment) == 0 ? Width::Wide
+                                                                                 : Width::Narrow;
 }
 
 /// The definition that the executable would take without any preload.
@@ -39,9 +41,11 @@ void* look_up_for_program(const char* symbol)
     void* first = nullptr;
     for (const auto* item = program->l_ld; item->d_tag != DT_NULL; ++item) {
         const bool is_needed = item->d_tag == DT_NEEDED;
-        if (void* library = is_needed ? dlopen(strings + item->d_un.d_val, RTLD_LAZY | RTLD_NOLOAD) : nullptr) {
+        if (void* library =
+                is_needed ? dlopen(strings + item->d_un.d_val, RTLD_LAZY | RTLD_NOLOAD) : nullptr) {
             void* found = dlsym(library, symbol);
-            first = found != nullptr && (first == nullptr || place_of(found) < place_of(first)) ? found : first;
+            first =
+                found != nullptr && (first == nullptr || place_of(found) < place_of(first)) ? found : first;
             dlclose(library);
         }
     }
@@ -63,7 +67,7 @@ Width width_of_all_others()
                 (width_of(dasum) == Width::Wide ? has_wide : has_narrow) = true;
             }
         }
-        // SciPy's calls come to the plain names too.
+        // SciPy's calls come to the plain names too. Only our own library of its names has both widths.
         has_narrow = has_narrow || (library.definition("scipy_dasum_") != nullptr &&
                                     library.definition("scipy_dasum_64_") == nullptr);
     }

@@ -19,6 +19,9 @@ struct OpenMP {
     int (*in_parallel)();
     /// The process in which we loaded the runtime, or 0 when the host brought it.
     pid_t loaded_in;
+    /// How many milliseconds the idle threads of the caller's next teams spin. Null in GCC's runtime.
+    int (*get_blocktime)() = nullptr;
+    void (*set_blocktime)(int) = nullptr;
 };
 
 /// The host's runtime if it has one, else GCC's; null when there is none to be had.

@@ -28,8 +28,14 @@ bool bind(void* library, const char* name, Function*& function)
 bool bind_all(void* library)
 {
     OpenMP& omp = entry_points;
-    return library != nullptr && bind(library, "GOMP_parallel", omp.parallel) &&
-           bind(library, "GOMP_task", omp.task) && bind(library, "omp_get_thread_num", omp.get_thread_num) &&
+    if (library == nullptr) {
+        return false;
+    }
+    if (bind(library, "kmp_set_blocktime", omp.set_blocktime)) {
+        bind(library, "kmp_get_blocktime", omp.get_blocktime);
+    }
+    return bind(library, "GOMP_parallel", omp.parallel) && bind(library, "GOMP_task", omp.task) &&
+           bind(library, "omp_get_thread_num", omp.get_thread_num) &&
            bind(library, "omp_get_num_threads", omp.get_num_threads) &&
            bind(library, "omp_get_max_threads", omp.get_max_threads) &&
            bind(library, "omp_get_num_procs", omp.get_num_procs) &&

@@ -95,6 +95,21 @@ void count_new_pool()
     }
 }
 
+/// By default, LLVM's and Intel's threads would go on spinning for 200 ms. The host's own regions still do.
+void run_with_short_spin(const Region& region, int size)
+{
+    constexpr int default_blocktime = 200;
+    const OpenMP& omp = *openmp();
+    const bool shortens = omp.get_blocktime != nullptr && omp.get_blocktime() == default_blocktime;
+    if (shortens) {
+        omp.set_blocktime(5);
+    }
+    omp.parallel(region.body, region.data, static_cast<unsigned>(size), 0);
+    if (shortens) {
+        omp.set_blocktime(default_blocktime);
+    }
+}
+
 void lead(Region& region)
 {
     // A smaller team than last time would end the spare threads, only to create them again.
@@ -109,7 +124,7 @@ void lead(Region& region)
             count_new_pool();
         }
         pool_size = size;
-        openmp()->parallel(region.body, region.data, static_cast<unsigned>(size), 0);
+        run_with_short_spin(region, size);
     }
 }
 

@@ -1,4 +1,6 @@
 // A program with OpenMP regions of its own, built for GCC's runtime and for LLVM's. The library is preloaded.
+#include <ctime>
+
 #include "hosts/common.hpp"
 
 // Each compiler has its own omp.h, which other tools cannot read.
@@ -41,6 +43,18 @@ void fork_after_region()
     require(computes_on_threads() && team_is_whole(), "the parent works");
 }
 
+/// Spinning is judged by processor time, which a busy machine does not add to.
+void rest_after_call()
+{
+    require(computes_on_threads() && computes_correctly(), "the results are right");
+    const std::clock_t before = std::clock();
+    usleep(300000);
+    require(std::clock() - before < CLOCKS_PER_SEC / 20, "idle threads soon sleep");
+    if (auto* const blocktime = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "kmp_get_blocktime"))) {
+        require(blocktime() == 200, "the host keeps its own time of spinning");
+    }
+}
+
 void run(const std::string& command, const char* argument)
 {
     if (command == "inside") {
@@ -49,6 +63,8 @@ void run(const std::string& command, const char* argument)
         call_between_regions();
     } else if (command == "fork") {
         fork_after_region();
+    } else if (command == "rest") {
+        rest_after_call();
     } else {
         require(command == "count", "the command is known");
         omp_set_num_threads(to_int(argument));

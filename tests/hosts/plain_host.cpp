@@ -1,4 +1,5 @@
 // A program that is linked to no BLAS and no OpenMP. It gets the library by a preload or by dlopen.
+#include <fstream>
 #include <thread>
 
 #include "hosts/common.hpp"
@@ -10,6 +11,10 @@ void describe_process(void* library)
 {
     require(dlsym(library, "MORSE_Version") != nullptr, "the library is loaded");
     require(dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD) == nullptr, "libgomp is not loaded");
+    std::ifstream maps("/proc/self/maps");
+    for (std::string line; std::getline(maps, line);) {
+        require(line.find("cuda.so") == std::string::npos, "nothing of the GPU's is loaded");
+    }
     std::printf("threads=%d processors=%d\n", thread_count(), allowed_processors());
 }
 

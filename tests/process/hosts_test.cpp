@@ -132,6 +132,11 @@ TEST_P(OpenMpHost, ForksAfterItsOwnRegion)
     EXPECT_EQ(preloaded("MORSE_NUM_THREADS=3", GetParam(), "fork"), "");
 }
 
+TEST_P(OpenMpHost, IdleWorkersSoonSleep)
+{
+    EXPECT_EQ(preloaded("MORSE_NUM_THREADS=2", GetParam(), "rest"), "");
+}
+
 TEST_P(OpenMpHost, SetsTheThreadCount)
 {
     EXPECT_EQ(preloaded("", GetParam(), "count 1"), line(1));

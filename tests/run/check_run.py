@@ -139,6 +139,20 @@ class Watching(unittest.TestCase):
         self.assertEqual(table(result.stderr)["zdotc"][0], "1")
 
 
+class Loading(unittest.TestCase):
+    def test_it_starts_no_thread_and_keeps_the_affinity(self) -> None:
+        result = run(BUILT / "plain_host", "describe", OMP_PROC_BIND="true", MORSE_VERBOSE="1")
+        self.assertEqual(result.stdout, f"threads=1 processors={len(os.sched_getaffinity(0))}\n")
+
+    def test_the_stubs_export_only_the_names_of_the_library(self) -> None:
+        stubs, library = (
+            set(subprocess.check_output(["nm", "-D", "--defined-only", "-j", file], text=True).split())
+            for file in (LIBRARY.with_name("libmorse_run.so"), LIBRARY)
+        )
+        self.assertLess(stubs, library)
+        self.assertLess(len(library - stubs), 100)
+
+
 class WideIntegers(unittest.TestCase):
     def expect(self, result: subprocess.CompletedProcess[str], output: str) -> None:
         if HAS_WIDE_INTEGERS:
