@@ -12,8 +12,7 @@ set(header_dir "${CMAKE_INSTALL_INCLUDEDIR}/morse")
 set(lapacke_headers lapack.h lapacke.h lapacke_config.h lapacke_mangling.h lapacke_utils.h)
 list(TRANSFORM lapacke_headers PREPEND "${morse_lapacke_include_dir}/")
 install(DIRECTORY include/ DESTINATION "${header_dir}" FILES_MATCHING PATTERN "*.h")
-install(FILES ${lapacke_headers} "${morse_module_dir}/morse.mod" "${morse_module_dir}/morse.f90" ${morse_suffixed_headers}
-    "${morse_module_dir}/morse_sparse.mod" "${morse_module_dir}/morse_sparse.f90"
+install(FILES ${lapacke_headers} ${morse_modules} ${morse_module_sources} ${morse_suffixed_headers}
     DESTINATION "${header_dir}")
 install(FILES LICENSE NOTICE TYPE DOC)
 

@@ -107,15 +107,20 @@ list(TRANSFORM morse_parts REPLACE "^(.+)$" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIA
 morse_add_part(morse_openmp_loaded src/runtime/openmp_loaded.cpp)
 morse_add_part(morse_openmp_linked src/runtime/openmp_linked.cpp)
 
-add_custom_command(
-    OUTPUT "${morse_module_dir}/morse_sparse.f90"
-    COMMAND "${CMAKE_COMMAND}" "-DCC=${CMAKE_C_COMPILER}" "-DHEADER=${PROJECT_SOURCE_DIR}/include/morse_sparse.h"
-        "-DMODULE=${morse_module_dir}/morse_sparse.f90" -P "${PROJECT_SOURCE_DIR}/fortran/derive_sparse.cmake"
-    DEPENDS include/morse_sparse.h fortran/derive_sparse.cmake fortran/morse_sparse.f90.in
-    COMMENT "Deriving the Fortran interface from morse_sparse.h"
-    VERBATIM)
+set(morse_module_sources "${morse_module_dir}/morse.f90")
+foreach(name morse_bits morse_market morse_sparse)
+    add_custom_command(
+        OUTPUT "${morse_module_dir}/${name}.f90"
+        COMMAND "${CMAKE_COMMAND}" "-DCC=${CMAKE_C_COMPILER}" -DNAME=${name} "-DHEADER=${PROJECT_SOURCE_DIR}/include/${name}.h"
+            "-DMODULE=${morse_module_dir}/${name}.f90" -P "${PROJECT_SOURCE_DIR}/fortran/derive_bound.cmake"
+        DEPENDS include/${name}.h fortran/derive_bound.cmake fortran/${name}.f90.in
+        COMMENT "Deriving the Fortran interface from ${name}.h"
+        VERBATIM)
+    list(APPEND morse_module_sources "${morse_module_dir}/${name}.f90")
+endforeach()
+list(TRANSFORM morse_module_sources REPLACE "f90$" mod OUTPUT_VARIABLE morse_modules)
 
 # The modules hold no procedures, so the libraries need nothing from their object files.
-add_library(morse_fortran_module OBJECT "${morse_module_dir}/morse.f90" "${morse_module_dir}/morse_sparse.f90")
+add_library(morse_fortran_module OBJECT ${morse_module_sources})
 add_dependencies(morse_fortran_module morse_fortran_sources)
 set_target_properties(morse_fortran_module PROPERTIES Fortran_MODULE_DIRECTORY "${morse_module_dir}")

@@ -37,6 +37,11 @@ morse_gpu_test(bits.small morse_gpu_bits_tests SmallGpuBits.* SIMULATED_GPU_MEMO
 morse_gpu_test(bits.failing morse_gpu_bits_tests FailingGpuBits.* SIMULATED_GPU_FAULT_AT=10)
 morse_gpu_test(bits.absent morse_gpu_bits_tests AbsentGpuBits.* SIMULATED_GPU_COUNT=0)
 
+add_executable(morse_bits_module_test module_test.f90)
+target_link_libraries(morse_bits_module_test PRIVATE morse)
+add_test(NAME bits.fortran COMMAND morse_bits_module_test "${CMAKE_CURRENT_SOURCE_DIR}/graph.mtx")
+set_tests_properties(bits.fortran PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${folder};MORSE_GPUS=1")
+
 if(MORSE_BUILD_EXAMPLES)
     add_test(NAME bits.reachability COMMAND reachability "${CMAKE_CURRENT_SOURCE_DIR}/graph.mtx" 1 5)
     set_tests_properties(bits.reachability PROPERTIES LABELS sanitize PASS_REGULAR_EXPRESSION
