@@ -46,12 +46,23 @@ Family compact_solvers();
 Family auxiliaries();
 Family symmetric_eigen();
 Family singular();
+Family nonsymmetric_eigen();
 
 inline std::vector<Family> catalogue()
 {
-    return {level1(),          level2(),      level3(),          extensions(),
-            lapack(),          orthogonal(),  indefinite(),      mixed_precision(),
-            compact_solvers(), auxiliaries(), symmetric_eigen(), singular()};
+    return {level1(),
+            level2(),
+            level3(),
+            extensions(),
+            lapack(),
+            orthogonal(),
+            indefinite(),
+            mixed_precision(),
+            compact_solvers(),
+            auxiliaries(),
+            symmetric_eigen(),
+            singular(),
+            nonsymmetric_eigen()};
 }
 
 } // namespace bench

@@ -23,6 +23,22 @@ double ratio(double error, double unit)
     return error == 0 ? 0 : error / unit;
 }
 
+/// Of A V = U S, where multiply(scale, X) is scale S X.
+template <class Multiply>
+double residual_of(Precision precision, const Dense& A, const Dense& V, const Dense& U,
+                   const Multiply& multiply)
+{
+    double largest = 0x1p-1000;
+    A.for_each([&](int i, int j) { largest = std::max(largest, abs1(A(i, j))); });
+    // A power of two keeps the squares in range, and changes no digit.
+    const double scale = std::ldexp(1, -std::ilogb(largest));
+    const Dense B = scaled(scale, A);
+    const Dense X = probes(V.columns());
+    const double error =
+        frobenius_norm(multiply_add(1, B, product(V, X), -1, product(U, multiply(scale, X))));
+    return ratio(error, std::sqrt(std::max(A.rows(), A.columns())) * precision.epsilon() * frobenius_norm(B));
+}
+
 } // namespace
 
 double orthogonality_loss(Precision precision, const Dense& Q)
@@ -35,16 +51,16 @@ double orthogonality_loss(Precision precision, const Dense& Q)
 double spectral_residual(Precision precision, const Dense& A, const Dense& V, const Dense& U,
                          const std::vector<double>& values)
 {
-    double largest = 0x1p-1000;
-    A.for_each([&](int i, int j) { largest = std::max(largest, abs1(A(i, j))); });
-    // A power of two keeps the squares in range, and changes no digit.
-    const double scale = std::ldexp(1, -std::ilogb(largest));
-    const Dense B = scaled(scale, A);
-    const Dense X = probes(V.columns());
-    Dense SX = X;
-    SX.for_each([&](int i, int j) { SX(i, j) *= scale * values.at(static_cast<std::size_t>(i)); });
-    const double error = frobenius_norm(multiply_add(1, B, product(V, X), -1, product(U, SX)));
-    return ratio(error, std::sqrt(std::max(A.rows(), A.columns())) * precision.epsilon() * frobenius_norm(B));
+    return residual_of(precision, A, V, U, [&](double scale, Dense X) {
+        X.for_each([&](int i, int j) { X(i, j) *= scale * values.at(static_cast<std::size_t>(i)); });
+        return X;
+    });
+}
+
+double similarity_residual(Precision precision, const Dense& A, const Dense& V, const Dense& S)
+{
+    return residual_of(precision, A, V, V,
+                       [&](double scale, const Dense& X) { return product(scaled(scale, S), X); });
 }
 
 double largest_difference(Precision precision, const std::vector<double>& expected,

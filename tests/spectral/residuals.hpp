@@ -17,6 +17,9 @@ double orthogonality_loss(Precision precision, const Dense& Q);
 double spectral_residual(Precision precision, const Dense& A, const Dense& V, const Dense& U,
                          const std::vector<double>& values);
 
+/// |A V - V S| in the same units.
+double similarity_residual(Precision precision, const Dense& A, const Dense& V, const Dense& S);
+
 /// The largest difference, in units of sqrt(n) epsilon times the largest of `expected`.
 double largest_difference(Precision precision, const std::vector<double>& expected,
                           const std::vector<double>& actual);

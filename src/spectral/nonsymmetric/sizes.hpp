@@ -1,0 +1,47 @@
+// The orders at which the nonsymmetric eigenproblem changes method, and its block sizes.
+// None depends on the thread count, or on which results are wanted.
+#pragma once
+
+#include "core/settings.hpp"
+
+namespace morse::spectral::nonsymmetric {
+
+/// `usual`, unless MORSE_TILE_SIZE asks for less.
+inline Index unless_forced(Index usual, Index least)
+{
+    const Index tile = settings().tile_size;
+    return tile == 0 ? usual : std::min(usual, std::max(tile, least));
+}
+
+/// The largest order that is reduced to Hessenberg form without blocks.
+inline Index largest_unblocked()
+{
+    return unless_forced(200, 2);
+}
+
+/// The largest order whose bulges are chased one at a time, without aggressive deflation.
+inline Index largest_plain()
+{
+    return unless_forced(90, 8);
+}
+
+/// The order of the deflation window at the end of a larger block.
+inline Index window_order(Index block)
+{
+    const auto order = static_cast<Index>(std::sqrt(static_cast<double>(block)) * 1.7) + block / 48;
+    return std::min({order, block / 2, Index{300}});
+}
+
+/// Bulges in a sweep, at most.
+inline Index sweep_bulges(Index window)
+{
+    return std::max<Index>(window * 5 / 12, 1);
+}
+
+/// Memory is handed out in whole cache lines.
+inline Index in_lines(Index elements)
+{
+    return round_up(elements, 16);
+}
+
+} // namespace morse::spectral::nonsymmetric
