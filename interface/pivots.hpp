@@ -14,7 +14,7 @@ namespace morse::interface {
 
 using lapack::Pivot;
 
-inline constexpr bool is_wide = std::numeric_limits<Int>::digits > std::numeric_limits<Pivot>::digits;
+inline constexpr bool is_wide = !std::is_same_v<Int, Pivot>;
 
 inline bool fits_a_pivot(Index row)
 {

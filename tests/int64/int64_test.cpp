@@ -97,10 +97,10 @@ private:
         run("gbtrf", n, n, kl, kl, a, n, ipiv_);
         run("gbtrs", 'T', n, kl, kl, one, a, n, ipiv_, next_solution(), n);
 
-        for (const std::string kind : {"sy", parts_ == 2 ? "he" : "sy"}) {
+        for (const char* kind : {"sy", parts_ == 2 ? "he" : "sy"}) {
             a = random(n * n);
-            run(kind + "trf", 'U', n, a, n, ipiv_, random(lwork), lwork);
-            run(kind + "trs", 'U', n, one, a, n, ipiv_, next_solution(), n);
+            run(std::string(kind) + "trf", 'U', n, a, n, ipiv_, random(lwork), lwork);
+            run(std::string(kind) + "trs", 'U', n, one, a, n, ipiv_, next_solution(), n);
         }
     }
 
