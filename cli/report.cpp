@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstring>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace morse::cli {
@@ -57,8 +58,9 @@ std::vector<Line> lines_of(const watch::Ledger& ledger)
         }
         line->add(row);
     }
-    std::stable_sort(lines.begin(), lines.end(),
-                     [](const Line& a, const Line& b) { return a.nanoseconds > b.nanoseconds; });
+    std::sort(lines.begin(), lines.end(), [](const Line& a, const Line& b) {
+        return std::tie(b.nanoseconds, a.routine) < std::tie(a.nanoseconds, b.routine);
+    });
     return lines;
 }
 

@@ -196,10 +196,11 @@ int run_command(const RunRequest& request)
     const int status = attend(child);
 
     if (!ledger.is_reached) {
-        std::fprintf(stderr,
-                     "morse: no call reached the library. Either %s made none on this machine, or its BLAS is "
-                     "linked statically, renamed or opened by path\n",
-                     name);
+        std::fprintf(
+            stderr,
+            "morse: no call reached the library. Either %s made none on this machine, or its BLAS is "
+            "linked statically, renamed or opened by path\n",
+            name);
     } else if (request.wants_report) {
         print_report(ledger);
     }

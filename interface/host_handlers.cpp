@@ -54,7 +54,8 @@ void* find_hidden_routine(const char* symbol, const void* caller, const char* ma
         return address != nullptr ? address : calling.look_up(name);
     };
     void* routine = find(mark) != nullptr ? find(symbol) : nullptr;
-    return routine != nullptr && LoadedLibrary(place_of(routine)).definition(mark) != nullptr ? routine : nullptr;
+    return routine != nullptr && LoadedLibrary(place_of(routine)).definition(mark) != nullptr ? routine
+                                                                                              : nullptr;
 }
 
 } // namespace morse::interface

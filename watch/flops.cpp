@@ -51,14 +51,12 @@ constexpr Family families[] = {
     {" gebrd ", [](double m, double n, double, double, bool) { return 4 * lu(m, n); }},
     {" geqrf geqr2 geqrt geqp3 gelqf gelq2 geqlf gerqf ",
      [](double m, double n, double, double, bool) { return 2 * lu(m, n); }},
-    {" gels ",
-     [](double m, double n, double, double nrhs, bool) {
-         return 2 * lu(m, n) + (4 * m * n - std::min(m, n) * std::min(m, n)) * nrhs;
-     }},
+    {" gels ", [](double m, double n, double, double nrhs,
+                  bool) { return 2 * lu(m, n) + (4 * m * n - std::min(m, n) * std::min(m, n)) * nrhs; }},
     {" orgqr ungqr orglq unglq ",
      [](double m, double n, double k, double, bool) { return forming_q(m, n, k); }},
-    {" ormqr unmqr ormlq unmlq ",
-     [](double m, double n, double k, double, bool left) { return 2 * k * (2 * m * n - k * (left ? n : m)); }},
+    {" ormqr unmqr ormlq unmlq ", [](double m, double n, double k, double,
+                                     bool left) { return 2 * k * (2 * m * n - k * (left ? n : m)); }},
 };
 // NOLINTEND(misc-unused-parameters, readability-named-parameter)
 

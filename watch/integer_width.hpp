@@ -6,7 +6,8 @@ namespace morse::watch {
 enum class Width : unsigned char { Narrow, Wide, Unclear };
 
 /// The width of the integers in the call that returns to this address: that of the BLAS that the code there
-/// was linked to. If it has none, as after a tail call, it is that of all other BLAS libraries in the process.
+/// was linked to. If it has none, as after a tail call, it is that of all other BLAS libraries in the
+/// process.
 Width integer_width_of(const void* caller);
 
 } // namespace morse::watch

@@ -93,7 +93,7 @@ Routine::Routine(Text exported_name)
     const Text stem = without_prefix(c_name, {"cblas_", "LAPACKE_"});
     const bool is_standard = without_prefix(c_name, {"morse_", "MORSE_", "RUNTIME_"}) == c_name;
     const Text name = is_standard ? without_suffix(stem, {"_work", "_sub"}) : exported_name;
-    std::copy_n(name.data(), std::min(name.size(), sizeof name_ - 1), name_);
+    std::copy_n(name.begin(), std::min(name.size(), sizeof name_ - 1), name_);
     if (!is_standard) {
         return;
     }
@@ -184,13 +184,12 @@ void Routine::describe(const Arguments& arguments, char* text, std::size_t size)
     text[0] = '\0';
     for (std::size_t i = 0, used = 0; static_cast<int>(i) < count_ && used < size; ++i) {
         const Text name = parameters_[i].name;
-        const char* space = i > 0 ? " " : "";
-        const int length = static_cast<int>(name.size());
-        used += parameters_[i].kind == Parameter::Kind::Integer
-                    ? std::snprintf(text + used, size - used, "%s%.*s=%lld", space, length, name.data(),
-                                    static_cast<long long>(arguments[i]))
-                    : std::snprintf(text + used, size - used, "%s%.*s=%c", space, length, name.data(),
-                                    static_cast<char>(arguments[i]));
+        char value[24] = {static_cast<char>(arguments[i])};
+        if (parameters_[i].kind == Parameter::Kind::Integer) {
+            std::snprintf(value, sizeof value, "%lld", static_cast<long long>(arguments[i]));
+        }
+        used += std::snprintf(text + used, size - used, "%s%.*s=%s", i > 0 ? " " : "",
+                              static_cast<int>(name.size()), name.data(), value);
     }
 }
 

@@ -30,7 +30,8 @@ char Case::letter(std::string_view letters)
 {
     const char chosen = letters[random_.between(0, static_cast<int>(letters.size()) - 1)];
     const bool is_small = chosen >= 'A' && random_.one_in(3);
-    arguments_.push_back({.numbers = {static_cast<double>(is_small ? chosen - 'A' + 'a' : chosen)}, .is_gap = {}});
+    arguments_.push_back(
+        {.numbers = {static_cast<double>(is_small ? chosen - 'A' + 'a' : chosen)}, .is_gap = {}});
     options_ += {' ', chosen};
     ++flag_count_;
     return chosen;
@@ -164,7 +165,8 @@ void Case::matrix(int rows, int columns, const Pattern& pattern)
 {
     const int ld = std::max(1, is_row_major_ ? columns : rows) + random_.among({0, 0, 1, 5});
     const int lines = is_row_major_ ? rows : columns;
-    fill({rows, columns, rows, columns, 0, is_row_major_ ? ld : 1, is_row_major_ ? 1 : ld, ld * lines}, pattern);
+    fill({rows, columns, rows, columns, 0, is_row_major_ ? ld : 1, is_row_major_ ? 1 : ld, ld * lines},
+         pattern);
     integer(ld);
 }
 
@@ -245,7 +247,8 @@ void Case::returns(Type type, int parts)
 
 Argument& Case::first_operand()
 {
-    return *std::find_if(arguments_.begin(), arguments_.end(), [](const Argument& each) { return each.is_array; });
+    return *std::find_if(arguments_.begin(), arguments_.end(),
+                         [](const Argument& each) { return each.is_array; });
 }
 
 void Case::finish()

@@ -58,7 +58,7 @@ struct Registers {
     Result call(void* function, std::index_sequence<I...> /*all*/) const
     {
         return reinterpret_cast<Result (*)(double, double, decltype(I)...)>(function)(values[0], values[1],
-                                                                                       words[I]...);
+                                                                                      words[I]...);
     }
 
     template <class Result>
@@ -92,7 +92,8 @@ Results results_of(const Case& c, void* function)
     if (c.result().type == Type::Integer) {
         returned = registers.call<int>(function);
     } else if (c.result().type == Type::Float) {
-        returned = is_complex ? registers.call<std::complex<float>>(function) : registers.call<float>(function);
+        returned =
+            is_complex ? registers.call<std::complex<float>>(function) : registers.call<float>(function);
     } else {
         returned = is_complex ? registers.call<Value>(function) : registers.call<double>(function);
     }
@@ -161,7 +162,8 @@ private:
         for (std::size_t k = 0; k < results.size(); ++k) {
             const Argument& given = argument(k);
             for (std::size_t i = 0; given.is_compared && i < given.numbers.size(); ++i) {
-                has_spread = has_spread || (is_finite(given.numbers, i, given) && !is_finite(results[k], i, given));
+                has_spread =
+                    has_spread || (is_finite(given.numbers, i, given) && !is_finite(results[k], i, given));
             }
         }
         return has_spread || info(results) > 0;
@@ -180,8 +182,8 @@ private:
     {
         const Precision precision = case_.precision();
         const double limit = std::abs(expected) * (precision.is_single() ? 0x1p30 : 0x1p200);
-        const auto end = is_scaled() && expected != 0 ? std::upper_bound(sizes.begin(), sizes.end(), limit)
-                                                      : sizes.end();
+        const auto end =
+            is_scaled() && expected != 0 ? std::upper_bound(sizes.begin(), sizes.end(), limit) : sizes.end();
         const double scale = std::max(end == sizes.begin() ? 0 : end[-1], is_scaled() ? 0.0 : 1.0);
         return (8 + case_.largest_size()) * 4 * (precision.epsilon() * scale + precision.smallest_normal());
     }
@@ -204,13 +206,14 @@ private:
         for (std::size_t i = 0; i < given.numbers.size(); ++i) {
             const double actual = ours_[k][i];
             const double expected = theirs_[k][i];
-            const double allowed = given.is_gap[i] || given.type == Type::Integer ? 0 : tolerance(sizes, expected);
+            const double allowed =
+                given.is_gap[i] || given.type == Type::Integer ? 0 : tolerance(sizes, expected);
             const bool is_right = is_finite(theirs_[k], i, given) ? std::abs(actual - expected) <= allowed
                                                                   : !is_finite(ours_[k], i, given);
             if (!is_right) {
                 char text[120];
-                std::snprintf(text, sizeof text, "number %zu of argument %zu is %.9g, not %.9g", i, k + 1, actual,
-                              expected);
+                std::snprintf(text, sizeof text, "number %zu of argument %zu is %.9g, not %.9g", i, k + 1,
+                              actual, expected);
                 return text;
             }
         }

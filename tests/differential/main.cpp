@@ -99,8 +99,9 @@ bool is_exempt(const std::string& routine)
 
 Special special_for(const Family& family, Random& random)
 {
-    const Special special = random.among({Special::None, Special::None, Special::None, Special::Zeros, Special::Huge,
-                                          Special::Tiny, Special::NaN, Special::Infinity, Special::Singular});
+    const Special special =
+        random.among({Special::None, Special::None, Special::None, Special::Zeros, Special::Huge,
+                      Special::Tiny, Special::NaN, Special::Infinity, Special::Singular});
     if (special == Special::Infinity && family.spread != Spread::Exact) {
         return Special::NaN;
     }

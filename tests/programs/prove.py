@@ -27,7 +27,7 @@ def passes(name: str, suite: Suite, morse: Host, openblas: Host) -> bool:
 
 def wins(name: str, race: Race, morse: Host, openblas: Host, rounds: int) -> bool:
     times = [(race(morse), race(openblas)) for _ in range(rounds)]
-    ours, theirs = map(min, zip(*times, strict=True))
+    ours, theirs = (min(pair[side] for pair in times) for side in (0, 1))
     print(f"{name:22} {ours:7.3f} s, on OpenBLAS {theirs:7.3f} s, ratio {theirs / ours:.2f}")
     return ours <= theirs
 
