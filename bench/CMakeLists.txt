@@ -21,6 +21,9 @@ if(morse_with_tests)
     set_tests_properties(bench.harness PROPERTIES ENVIRONMENT "MORSE_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endif()
 
+add_executable(morse_bench_sparse sparse/worker.c)
+target_link_libraries(morse_bench_sparse PRIVATE morse m)
+
 add_executable(morse_tile_levels tile_levels.c)
 target_link_libraries(morse_tile_levels PRIVATE morse)
 

@@ -52,14 +52,6 @@ struct Splitting {
     const T* pivots;
 };
 
-/// With w = A v, and the pivots as weights.
-struct Projections {
-    ComplexDouble own;        ///< (v, w)
-    ComplexDouble residual;   ///< (v, r)
-    ComplexDouble on_earlier; ///< (earlier v, w)
-    ComplexDouble of_earlier; ///< (v, earlier w)
-};
-
 /// The steps of a multigrid cycle in single precision, on whole slices [first, end) of rows. Vectors have a
 /// slice of zeros at either end.
 template <class T>
@@ -73,11 +65,12 @@ struct CycleKernels {
     void (*prolong)(Index first, Index end, const std::int32_t* aggregates, const T* coarse, T* x);
     /// y = (I + U)^-1 (r - (L + E) x). y may be r.
     void (*backward)(const Splitting<T>& A, Index first, Index end, const T* r, const T* x, T* y);
-    /// Stores w if there is no earlier v, and otherwise reads the earlier one from there.
-    Projections (*project)(const Splitting<T>& A, Index first, Index end, const T* v, const T* r,
-                           const T* earlier_v, T* w);
-    /// x = alpha x + beta y.
-    void (*combine)(Index first, Index end, T alpha, T* x, T beta, const T* y);
+    /// r -= weight A x.
+    void (*subtract_product)(const Splitting<T>& A, Index first, Index end, float weight, const T* x, T* r);
+    /// y = weight (x + y).
+    void (*add_and_scale)(Index first, Index end, float weight, const T* x, T* y);
+    /// x = d x, element by element, on any rows.
+    void (*scale_by)(Index first, Index end, const T* d, T* x);
 };
 
 } // namespace morse::kernels

@@ -49,8 +49,6 @@ public:
     /// z = M^H r.
     virtual void apply_adjoint(const T* r, T* z) = 0;
 
-    /// Whether M depends a little on r. Only SetupOptions::flexible allows that.
-    virtual bool varies() const { return false; }
     /// M's diagonal if it has nothing else. The solvers then fuse it with their other steps.
     virtual const T* diagonal() const { return nullptr; }
     /// Without stages, a GPU sends its vectors to the host for apply().

@@ -47,7 +47,6 @@ struct SetupOptions {
     Switch scaling = Switch::Automatic;
     Switch matching = Switch::Automatic;
     Switch reordering = Switch::Automatic;
-    bool flexible = false; ///< The method copes with a preconditioner that is not quite linear.
     bool definite = false; ///< The method needs a positive definite one, so Jacobi takes magnitudes.
 
     bool operator==(const SetupOptions&) const = default;

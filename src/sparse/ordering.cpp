@@ -21,6 +21,21 @@ private:
     Array<std::uint64_t> words_;
 };
 
+/// Whether the next row's first or last column is near row i's.
+bool follows(const Pattern& A, Index i)
+{
+    constexpr Index near = 8;
+    const auto is_near = [&](Index k, Index next) { return std::abs(A.columns[k] - A.columns[next]) <= near; };
+    return is_near(A.starts[i], A.starts[i + 1]) || is_near(A.starts[i + 1] - 1, A.starts[i + 2] - 1);
+}
+
+/// Whether most of a row's couplings are far from it. One dense column does not make them so.
+bool is_remote(const Pattern& A, Index i)
+{
+    const Index far = A.rows / 16;
+    return 2 * (A.search(i, i + far) - A.search(i, i - far)) <= A.length(i);
+}
+
 /// On a grid, this is a corner.
 Index shortest_coupled_row(const Pattern& A)
 {
@@ -73,23 +88,23 @@ Array<Column> search(const Pattern (&patterns)[Count], Marks& seen)
 bool is_scattered(const Pattern& A)
 {
     constexpr Index least_rows = 30000;
-    constexpr Index samples = 8;
-    constexpr Index sample_entries = 4096;
-    constexpr Index line = 8;
-    constexpr Index table = Index{1} << 16;
-    if (A.rows < least_rows || A.nonzeros() < samples * sample_entries) {
+    constexpr Index samples = 16;
+    constexpr Index sample_rows = 64;
+    if (A.rows < least_rows) {
         return false;
     }
-    Index lines = 0;
+    Index unlike = 0;
+    Index remote = 0;
     for (Index sample = 0; sample < samples; ++sample) {
-        Marks touched(table);
-        const Column* columns =
-            A.columns + (A.nonzeros() - sample_entries) * (2 * sample + 1) / (2 * samples);
-        for (Index k = 0; k < sample_entries; ++k) {
-            lines += touched.add(columns[k] / line % table) ? 1 : 0;
+        const Index first = (A.rows - sample_rows) * (2 * sample + 1) / (2 * samples);
+        for (Index i = first; i < first + sample_rows; ++i) {
+            if (A.length(i) > 1 && A.length(i + 1) > 1) {
+                unlike += follows(A, i) ? 0 : 1;
+                remote += is_remote(A, i) ? 1 : 0;
+            }
         }
     }
-    return 10 * lines > 3 * samples * sample_entries;
+    return 3 * std::max(unlike, remote) > samples * sample_rows;
 }
 
 Array<Column> breadth_first_order(const Pattern& A)

@@ -37,6 +37,7 @@ public:
     Blocks(Index size, Index entries);
 
     Index count() const { return count_; }
+    void halve() { count_ = (count_ + 1) / 2; }
     Span operator[](Index block) const
     {
         const runtime::Range range = runtime::share(size_, 16, count_, block);

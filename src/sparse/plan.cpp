@@ -48,8 +48,6 @@ private:
         method = wanted_ == Method::Automatic ? method : wanted_;
         SetupOptions setup = setup_;
         setup.precond = precond;
-        setup.flexible = method == Method::Cg || method == Method::Bicgstab || method == Method::Gmres ||
-                         method == Method::Lobpcg;
         setup.definite = precond == Precond::Jacobi && (method == Method::Minres || method == Method::Lobpcg);
         if (needs_definite(method) && setup.matching == Switch::Automatic) {
             setup.matching = Switch::Off;

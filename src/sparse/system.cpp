@@ -111,7 +111,7 @@ void System<T>::refresh_preconditioner()
 template <class T>
 Preconditioner<T>& System<T>::preconditioner(const SetupOptions& options)
 {
-    built_for_.flexible = options.flexible;
+    
     if (built_for_ != options) {
         preconditioner_.reset();
     }
@@ -128,7 +128,7 @@ Preconditioner<T>& System<T>::preconditioner(const SetupOptions& options)
     }
     built_for_ = options;
     is_preconditioner_stale_ = false;
-    preconditioner_->allow_variation(options.flexible);
+    
     return *preconditioner_;
 }
 

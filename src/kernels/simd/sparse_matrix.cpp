@@ -126,6 +126,22 @@ MORSE_INLINE Pack<T> product(const Slice<T>* A, Index row, const T* x)
     return product(A, row, x, zero<T>());
 }
 
+/// The compiler vectorises only loops that leave no remainder.
+template <class Body>
+MORSE_INLINE void for_each_element(Index first, Index end, const Body& body)
+{
+    const Index whole = (end - first) & -Index{slice_rows};
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+    for (Index i = 0; i < whole; ++i) {
+        body(first + i);
+    }
+    for (Index i = first + whole; i < end; ++i) {
+        body(i);
+    }
+}
+
 template <class T>
 void multiply(const Slice<T>* A, Index first, Index count, const T* x, T* y)
 {
@@ -227,6 +243,12 @@ void restrict_residual(const Splitting<T>& split, Index first, Index end, const 
 }
 
 template <class T>
+void scale_by(Index first, Index end, const T* d, T* x)
+{
+    for_each_element(first, end, [&](Index i) HWY_ATTR { x[i] *= d[i]; });
+}
+
+template <class T>
 void prolong(Index first, Index end, const std::int32_t* aggregates, const T* coarse, T* x)
 {
     for (Index i = first; i < end; i += lanes<T>) {
@@ -246,56 +268,19 @@ void backward(const Splitting<T>& split, Index first, Index end, const T* r, con
     }
 }
 
-/// A v from differences of v's elements. For a smooth v, the plain sum would cancel every digit.
+/// A x comes from differences of x's elements. For a smooth x, the plain sum would cancel every digit.
 template <class T>
-MORSE_INLINE Pack<T> whole_product(const Splitting<T>& A, Index i, const T* v)
-{
-    const Pack<T> centre = load(v + i);
-    Pack<T> w = mul(load(A.row_sums + i), centre);
-    w = mul_add(load(A.before + i), sub(load(v + i - 1), centre), w);
-    w = mul_add(load(A.after + i), sub(load(v + i + 1), centre), w);
-    w = add(w, product(A.rest, i, v, centre));
-    return add(w, add(product(A.lower, i, v, centre), product(A.upper, i, v, centre)));
-}
-
-template <class T>
-Projections project(const Splitting<T>& split, Index first, Index end, const T* v, const T* r,
-                    const T* earlier_v, T* w)
+void subtract_product(const Splitting<T>& split, Index first, Index end, float weight, const T* x, T* r)
 {
     const Splitting<T> A = split;
-    constexpr Index run = 1024;
-    Projections total{};
-    for (Index top = first; top < end; top += run) {
-        Pack<T> own = zero<T>();
-        Pack<T> residual = own;
-        Pack<T> on_earlier = own;
-        Pack<T> of_earlier = own;
-        for (Index i = top; i < std::min(end, top + run); i += lanes<T>) {
-            const Pack<T> image = whole_product(A, i, v);
-            const Pack<T> weight = load(A.pivots + i);
-            const Pack<T> test = mul(weight, conjugated(load(v + i)));
-            own = mul_add(test, image, own);
-            residual = mul_add(test, load(r + i), residual);
-            if (earlier_v == nullptr) {
-                store(image, w + i);
-            } else {
-                on_earlier = mul_add(mul(weight, conjugated(load(earlier_v + i))), image, on_earlier);
-                of_earlier = mul_add(test, load(w + i), of_earlier);
-            }
-        }
-        total.own += sum_of_lanes(own);
-        total.residual += sum_of_lanes(residual);
-        total.on_earlier += sum_of_lanes(on_earlier);
-        total.of_earlier += sum_of_lanes(of_earlier);
-    }
-    return total;
-}
-
-template <class T>
-void combine(Index first, Index end, T alpha, T* x, T beta, const T* y)
-{
     for (Index i = first; i < end; i += lanes<T>) {
-        store(mul_add(splat(alpha), load(x + i), mul(splat(beta), load(y + i))), x + i);
+        const Pack<T> centre = load(x + i);
+        Pack<T> sum = mul(load(A.row_sums + i), centre);
+        sum = mul_add(load(A.before + i), sub(load(x + i - 1), centre), sum);
+        sum = mul_add(load(A.after + i), sub(load(x + i + 1), centre), sum);
+        sum = add(sum, product(A.rest, i, x, centre));
+        sum = add(sum, add(product(A.lower, i, x, centre), product(A.upper, i, x, centre)));
+        store(mul_sub(splat(T(weight)), sum, load(r + i)), r + i);
     }
 }
 
@@ -309,19 +294,25 @@ template <class T>
 float narrow(Index first, Index end, Real<T> scale, const T* d, const T* x, Single<T>* y)
 {
     std::int32_t largest = 0;
-    for (Index i = first; i < end; ++i) {
+    for_each_element(first, end, [&](Index i) HWY_ATTR {
         const auto value = static_cast<Single<T>>(d[i] * x[i] * scale);
         y[i] = value;
         largest = std::max(largest, std::max(size_bits(std::real(value)), size_bits(std::imag(value))));
-    }
+    });
     return __builtin_bit_cast(float, largest);
 }
 
 template <class T>
 void widen(Index first, Index end, Real<T> scale, const Single<T>* x, T* y)
 {
-    for (Index i = first; i < end; ++i) {
-        y[i] = static_cast<T>(x[i]) * scale;
+    for_each_element(first, end, [&](Index i) HWY_ATTR { y[i] = static_cast<T>(x[i]) * scale; });
+}
+
+template <class T>
+void add_and_scale(Index first, Index end, float weight, const T* x, T* y)
+{
+    for (Index i = first; i < end; i += lanes<T>) {
+        store(mul(splat(T(weight)), add(load(x + i), load(y + i))), y + i);
     }
 }
 
@@ -330,7 +321,7 @@ constexpr SliceKernels<T> slice_kernels{multiply<T>, narrow<T>, widen<T>};
 
 template <class T>
 constexpr CycleKernels<T> cycle_kernels{forward<T>,  restrict_residual<T>, prolong<T>,
-                                        backward<T>, project<T>,           combine<T>};
+                                        backward<T>, subtract_product<T>, add_and_scale<T>, scale_by<T>};
 
 } // namespace
 } // namespace morse::kernels::MORSE_TARGET

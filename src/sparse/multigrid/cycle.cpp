@@ -6,25 +6,6 @@
 #include "lapack/inverse.hpp"
 
 namespace morse::sparse {
-namespace {
-
-/// a / b, or 0 where a step of the Krylov method has broken down.
-ComplexDouble quotient(ComplexDouble a, ComplexDouble b)
-{
-    return abs1(a) < 1e6 * abs1(b) ? a / b : 0;
-}
-
-template <class S>
-S rounded(ComplexDouble x)
-{
-    if constexpr (is_complex<S>) {
-        return static_cast<S>(x);
-    } else {
-        return static_cast<S>(x.real());
-    }
-}
-
-} // namespace
 
 template <class S>
 Cycle<S>::Vector::Vector(Index rows) : elements_(round_up(rows, slice_rows) + 2 * slice_rows)
@@ -37,7 +18,6 @@ template <class S>
 void Cycle<S>::add_level(Smoother<S> smoother, const Aggregates* aggregates)
 {
     kernels_ = kernels::family<kernels::CycleKernels<S>>();
-    partial_sums_.resize(std::max<std::size_t>(partial_sums_.size(), smoother.blocks.count()));
     const Index rows = smoother.rows;
     Level& level = levels_.emplace_back();
     level.smoother = std::move(smoother);
@@ -48,7 +28,7 @@ void Cycle<S>::add_level(Smoother<S> smoother, const Aggregates* aggregates)
         return;
     }
     level.first = Vector(rows);
-    level.image = Vector(rows);
+    
     level.second = Vector(rows);
     // The work on each level must fall geometrically, however slowly the matrices shrink.
     const double allowed = 1.25 * std::pow(0.7, static_cast<double>(levels_.size() - 1));
@@ -95,13 +75,6 @@ void Cycle<S>::on_slices(const Level& level, const Step& step)
 }
 
 template <class S>
-void Cycle<S>::run(Acceleration acceleration)
-{
-    acceleration_ = acceleration;
-    cycle(0, vector(), vector());
-}
-
-template <class S>
 void Cycle<S>::cycle(Index depth, const S* r, S* y)
 {
     Level& level = levels_[depth];
@@ -133,26 +106,8 @@ void Cycle<S>::restrict_residual(Level& fine, Level& coarse)
         std::fill(sums + own.first, sums + own.end, S(0));
         kernels_.restrict_residual(fine.smoother.view(), first, end, fine.x.data(),
                                    fine.aggregates->of_row.data(), sums);
-        for (Index i = own.first; i < own.end; ++i) {
-            sums[i] *= inverse_pivots[i];
-        }
+        kernels_.scale_by(own.first, own.end, inverse_pivots, sums);
     });
-}
-
-template <class S>
-kernels::Projections Cycle<S>::project(Level& level, const S* v, const S* earlier_v)
-{
-    on_slices(level, [&](Index block, Index first, Index end) {
-        partial_sums_[block] = kernels_.project(level.smoother.view(), first, end, v, level.r.data(),
-                                                earlier_v, level.image.data());
-    });
-    kernels::Projections total{};
-    for (Index block = 0; block < level.smoother.blocks.count(); ++block) {
-        const kernels::Projections& part = partial_sums_[block];
-        total = {total.own + part.own, total.residual + part.residual, total.on_earlier + part.on_earlier,
-                 total.of_earlier + part.of_earlier};
-    }
-    return total;
 }
 
 /// Piecewise constant corrections fall short, by more on each level. Two weighted visits make up for that.
@@ -160,11 +115,6 @@ template <class S>
 const S* Cycle<S>::coarse_correction(Index depth)
 {
     Level& level = levels_[depth];
-    const auto combine = [&](ComplexDouble alpha, S* x, ComplexDouble beta, const S* y) {
-        on_slices(level, [&](Index /*block*/, Index first, Index end) {
-            kernels_.combine(first, end, rounded<S>(alpha), x, rounded<S>(beta), y);
-        });
-    };
     S* const r = level.r.data();
     S* const first = level.first.data();
     S* const second = level.second.data();
@@ -172,18 +122,13 @@ const S* Cycle<S>::coarse_correction(Index depth)
     if (!level.is_visited_twice || (level.aggregates == nullptr && !inverse_.empty())) {
         return first;
     }
-    const kernels::Projections one = project(level, first, nullptr);
-    ComplexDouble alpha = acceleration_.adapts ? quotient(one.residual, one.own) : acceleration_.weight;
-    ComplexDouble beta = alpha;
-    combine(1, r, -alpha, level.image.data());
+    // Below 2, the weight keeps a Hermitian cycle definite. Convection falls less short, and bears less.
+    const float weight = 1.6F - 0.45F * std::min(1.0F, 8 * levels_[depth - 1].aggregates->skew);
+    on_slices(level, [&](Index /*block*/, Index top, Index end) {
+        kernels_.subtract_product(level.smoother.view(), top, end, weight, first, r);
+    });
     cycle(depth, r, second);
-    if (acceleration_.adapts) {
-        const kernels::Projections two = project(level, second, first);
-        const ComplexDouble overlap = quotient(two.on_earlier, one.own);
-        beta = quotient(two.residual, two.own - two.of_earlier * overlap);
-        alpha -= overlap * beta;
-    }
-    combine(alpha, first, beta, second);
+    on_slices(level, [&](Index /*block*/, Index top, Index end) { kernels_.add_and_scale(top, end, weight, second, first); });
     return first;
 }
 

@@ -8,13 +8,6 @@
 
 namespace morse::sparse {
 
-/// How two visits to a coarse level are combined.
-struct Acceleration {
-    /// By two steps of a Krylov method, which makes a K-cycle. Otherwise by the fixed weight.
-    bool adapts;
-    float weight;
-};
-
 template <class S>
 class Cycle {
 public:
@@ -27,7 +20,7 @@ public:
     const Smoother<S>& smoother(Index level) const { return levels_[level].smoother; }
     /// Where the finest level's residual goes. run() replaces it by the correction.
     S* vector() { return levels_[0].r.data(); }
-    void run(Acceleration acceleration);
+    void run() { cycle(0, vector(), vector()); }
 
 private:
     /// With a slice of zeros at either end.
@@ -45,7 +38,7 @@ private:
         Smoother<S> smoother;
         const Aggregates* aggregates = nullptr;
         bool is_visited_twice = false;
-        Vector r, x, first, image, second;
+        Vector r, x, first, second;
     };
 
     template <class Step>
@@ -53,7 +46,6 @@ private:
     void cycle(Index depth, const S* r, S* y);
     void restrict_residual(Level& fine, Level& coarse);
     const S* coarse_correction(Index depth);
-    kernels::Projections project(Level& level, const S* v, const S* earlier_v);
     void solve_exactly(const S* r, S* y);
 
     kernels::CycleKernels<S> kernels_{};
@@ -61,8 +53,6 @@ private:
     double visits_ = 1; ///< To the last level so far, in one cycle.
     Array<Double<S>> inverse_;
     Array<Double<S>> exact_work_;
-    std::vector<kernels::Projections> partial_sums_;
-    Acceleration acceleration_{};
-};
+    };
 
 } // namespace morse::sparse

@@ -24,10 +24,7 @@ public:
     }
     FlushToZero(const FlushToZero&) = delete;
     FlushToZero& operator=(const FlushToZero&) = delete;
-    ~FlushToZero()
-    {
-        std::fesetenv(&saved_);
-    }
+    ~FlushToZero() { std::fesetenv(&saved_); }
 
 private:
     std::fenv_t saved_{};
@@ -36,7 +33,7 @@ private:
 /// The order from which a dense inverse is too dear beside the finest level.
 Index largest_exact_order(Index rows)
 {
-    return std::clamp<Index>(static_cast<Index>(std::sqrt(static_cast<double>(rows)) * 0.5), 48, 400);
+    return std::clamp<Index>(static_cast<Index>(std::sqrt(static_cast<double>(rows)) *0.5), 48, 400);
 }
 
 template <class T>
@@ -62,8 +59,6 @@ public:
     }
 
     void refresh(const Csr<T>& A) override { take(A, survey_of(A), false); }
-    void allow_variation(bool allowed) override { adapts_ = allowed; }
-    bool varies() const override { return adapts_; }
     void apply(const T* r, T* z) override { run(*own_, r, z); }
 
     void apply_adjoint(const T* r, T* z) override
@@ -88,13 +83,11 @@ private:
             }
         }
         if (!fits_multigrid(survey)) {
-            throw failure(Status::ZeroPivot,
-                          "the diagonal's range is too wide for multigrid without scaling");
+            throw failure(Status::ZeroPivot, "the diagonal's range is too wide for multigrid without scaling");
         }
         A_ = &A;
         hermitian_ = survey.hermitian;
-        scale_ =
-            std::ldexp(1.0, -(std::ilogb(survey.least_diagonal) + std::ilogb(survey.largest_diagonal)) / 2);
+        scale_ = std::ldexp(1.0, -(std::ilogb(survey.least_diagonal) + std::ilogb(survey.largest_diagonal)) / 2);
         adjoint_.reset();
         own_.reset();
         own_ = build(A, coarsens, nullptr);
@@ -123,8 +116,8 @@ private:
             }
             const Aggregates* aggregates = depth < std::ssize(aggregates_) ? &aggregates_[depth] : nullptr;
             const Smoother<Single<T>>* twin = mirror != nullptr ? &mirror->smoother(depth) : nullptr;
-            SmootherInput<T> input{aggregates != nullptr ? aggregates->blocks : Blocks(A.rows, A.nonzeros()),
-                                   scale_, depth == 0 ? result->inverse_pivots.data() : nullptr, twin};
+            SmootherInput<T> input{aggregates != nullptr ? aggregates->blocks : Blocks(A.rows, A.nonzeros()), scale_,
+                                   depth == 0 ? result->inverse_pivots.data() : nullptr, twin};
             if (twin != nullptr) {
                 input.blocks = twin->blocks;
             }
@@ -134,9 +127,8 @@ private:
                 continue;
             }
             if (A.rows <= largest_exact_order(finest.rows)) {
-                result->cycle.solve_last_level(
-                    dense_over_pivots(A, result->cycle.smoother(depth).pivots, scale_),
-                    std::max(1e-12, 100.0 * std::numeric_limits<Real<T>>::epsilon()));
+                result->cycle.solve_last_level(dense_over_pivots(A, result->cycle.smoother(depth).pivots, scale_),
+                                               std::max(1e-12, 100.0 * std::numeric_limits<Real<T>>::epsilon()));
             }
             return result;
         }
@@ -152,13 +144,11 @@ private:
         for (int trial = 0; trial < 2 * limit / 100 + 2; ++trial) {
             const Real<T> factor = std::ldexp(Real<T>(1), exponent_);
             blocks.each(0.3, [&](Index block, Span rows) {
-                largest_[block] =
-                    kernels_.narrow(rows.first, rows.end, factor, hierarchy.inverse_pivots.data(), r,
-                                    hierarchy.cycle.vector());
+                largest_[block] = kernels_.narrow(rows.first, rows.end, factor, hierarchy.inverse_pivots.data(), r,
+                                                  hierarchy.cycle.vector());
             });
             used_exponent_ = exponent_;
-            const int size =
-                std::clamp(std::ilogb(*std::max_element(largest_.begin(), largest_.end())), -100, 100);
+            const int size = std::clamp(std::ilogb(*std::max_element(largest_.begin(), largest_.end())), -100, 100);
             exponent_ = std::clamp(exponent_ - size, -limit, limit);
             if (std::abs(size) <= near || exponent_ == used_exponent_) {
                 return;
@@ -170,8 +160,8 @@ private:
     {
         const FlushToZero mode;
         narrow(hierarchy, r);
-        hierarchy.cycle.run({adapts_, static_cast<float>(hermitian_ ? 1.6 : 1.2)});
-        const Real<T> factor = std::ldexp(Real<T>(1), -used_exponent_);
+        hierarchy.cycle.run();
+const Real<T> factor = std::ldexp(Real<T>(1), -used_exponent_);
         hierarchy.cycle.smoother(0).blocks.each(0.3, [&](Index /*block*/, Span rows) {
             kernels_.widen(rows.first, rows.end, factor, hierarchy.cycle.vector(), z);
         });
@@ -180,7 +170,7 @@ private:
     kernels::SliceKernels<T> kernels_ = kernels::family<kernels::SliceKernels<T>>();
     const Csr<T>* A_ = nullptr;
     bool hermitian_ = false;
-    bool adapts_ = false;
+    
     double scale_ = 1;
     int exponent_ = 0;
     int used_exponent_ = 0;

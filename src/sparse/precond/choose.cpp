@@ -57,9 +57,6 @@ public:
         with_transformed(A, [&] { inner_->refresh(B_); });
     }
 
-    void allow_variation(bool allowed) override { inner_->allow_variation(allowed); }
-    bool varies() const override { return inner_->varies(); }
-
     void apply(const T* r, T* z) override
     {
         for_rows(B_.rows, B_.rows, [&](Index i) { in_[i] = row_scales_[i] * r[rows_.old_index(i)]; });
