@@ -120,7 +120,7 @@ void gees(Problem& p)
     arguments.emplace_back(Z);
     add_workspaces(p, arguments, n);
     if (p.is_fortran()) {
-        arguments.push_back(unused);
+        arguments.emplace_back(unused);
     }
     p.call_with_info(arguments, product(n, n, n) * (Z == A ? 7 : 12));
     expect_traces(p, A, w);

@@ -161,7 +161,7 @@ MORSE_INLINE void reflect_columns(const SmallReflection<T>& P, T* h, Index ld, I
         for (int r = std::min(reals, (i + 1) * length) - 1; r >= i * length; --r) {
             const T element = t[r / parts<T>];
             const bool is_real = r % parts<T> == 0;
-            const auto upto = hn::FirstN(d, static_cast<std::size_t>(r - i * length + 1));
+            const auto upto = hn::FirstN(d, static_cast<std::size_t>(r % length) + 1);
             u = hn::IfThenElse(upto, hn::Set(d, is_real ? std::real(element) : -std::imag(element)), u);
             turned =
                 hn::IfThenElse(upto, hn::Set(d, is_real ? std::imag(element) : std::real(element)), turned);

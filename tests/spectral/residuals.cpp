@@ -14,7 +14,7 @@ Dense probes(int rows)
 {
     Random random(static_cast<std::uint64_t>(rows));
     Dense X(rows, probe_count);
-    X.for_each([&](int i, int j) { X(i, j) = random.among({-1, 1}) / std::sqrt(probe_count); });
+    X.for_each([&](int i, int j) { X(i, j) = random.among({-1, 1}) / std::sqrt(X.columns()); });
     return X;
 }
 

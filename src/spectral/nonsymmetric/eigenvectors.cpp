@@ -118,7 +118,7 @@ private:
     void solve(Span elements) const
     {
         const Matrix<const T>& S = group_.A;
-        if (elements.size() <= unless_forced(16, 4)) {
+        if (elements.size() <= block_size(16, 2, 4)) {
             if constexpr (columns == 2) {
                 kernels_.substitute_complex(group_, elements);
             } else {
@@ -174,7 +174,7 @@ void find_triangle(const Matrix<const T>& S, Real<T> norm, const Matrix<T>& V, T
         const Index end = places.size - number * size;
         return places.segment(std::max<Index>(end - size, 0), std::min(size, end));
     };
-    const double time = blas::product_time<T>(static_cast<double>(n * n) * static_cast<double>(n / 4 + 60));
+    const double time = blas::product_time<T>(static_cast<double>(n * n) * static_cast<double>(n + 240) / 4);
     for_each_task(
         groups, time, Vector<T>{memory + lists_size<T>(n), group_size<T>(n), 1}, [&](Index g, T* own) {
             if (g < single_groups) {

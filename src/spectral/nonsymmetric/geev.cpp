@@ -22,6 +22,12 @@ Index decompose(const Matrix<T>& A, Span active, const Matrix<T>& Z, T* memory)
 {
     const Index n = A.cols;
     const bool has_vectors = Z.rows > 0;
+    if (active.size() <= 1) {
+        if (has_vectors) {
+            blas::set_band(T(0), T(1), whole(Z));
+        }
+        return 0;
+    }
     if (n <= largest_plain()) {
         const Window<T> window(n, has_vectors, memory);
         blas::omatcopy(T(1), A, window.H);

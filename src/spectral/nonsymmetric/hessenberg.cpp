@@ -17,7 +17,7 @@ constexpr Index widest_panel = 48;
 
 Index panel_width(Index order)
 {
-    return unless_forced(2 * (order < 1500 ? 32 : widest_panel), 4) / 2;
+    return block_size(order < 1500 ? 32 : widest_panel, 2);
 }
 
 /// Never a power of two, which would crowd a row into few sets of the cache.
@@ -51,11 +51,11 @@ public:
 
     void factor(T* tau) const
     {
-        constexpr Index least_rows = 64;
+        constexpr double least_rows = 64;
         const double time = blas::pass_time(lower_.col_range(0, lower_.rows)) / 2;
         const auto threads = static_cast<int>(std::min<double>(
             {static_cast<double>(runtime::threads_for(time * static_cast<double>(width_))),
-             static_cast<double>(lower_.rows / least_rows), time / (700 * runtime::Crew::distance())}));
+             static_cast<double>(lower_.rows) / least_rows, time / (700 * runtime::Crew::distance())}));
         runtime::Crew::run(threads, [&](const runtime::Crew& crew) {
             for (Index i = 0; i < width_; ++i) {
                 tau[i] = find_reflection(i);
@@ -187,9 +187,12 @@ void gehrd(const Matrix<T>& A, Span active, T* tau, T* memory)
     }
     const Index width = panel_width(n);
     for (Index k = active.first; k + 1 < active.end; k += width) {
-        const Panel<T> panel(A, {k, std::min(k + width, active.end - 1)}, active.end, memory);
+        const Index end = std::min(k + width, active.end - 1);
+        const Panel<T> panel(A, {k, end}, active.end, memory);
         panel.factor(tau + k);
-        panel.update();
+        if (std::any_of(tau + k, tau + end, [](T scalar) { return scalar != T(0); })) {
+            panel.update();
+        }
     }
 }
 

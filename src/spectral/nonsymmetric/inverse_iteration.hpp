@@ -48,7 +48,7 @@ void restart_if_poor(const Eigenpair<T>& pair, Real<T> rounding_error, T* memory
 {
     const Index n = pair.order();
     const Eigenpair<T> other{pair.H, pair.value, memory + n, memory + 2 * n};
-    const Real<T> enough = rounding_error * static_cast<Real<T>>(4 + n / 4);
+    const Real<T> enough = rounding_error * (4 + static_cast<Real<T>>(n) / 4);
     Real<T> least = pair.residual(memory);
     std::uint32_t state = 1;
     for (int start = 0; start < 3 && std::isgreater(least, enough); ++start) {

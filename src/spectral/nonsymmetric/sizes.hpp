@@ -6,23 +6,23 @@
 
 namespace morse::spectral::nonsymmetric {
 
-/// `usual`, unless MORSE_TILE_SIZE asks for less.
-inline Index unless_forced(Index usual, Index least)
+/// `usual`, unless this fraction of MORSE_TILE_SIZE is less.
+inline Index block_size(Index usual, Index divisor = 1, Index least = 2)
 {
     const Index tile = settings().tile_size;
-    return tile == 0 ? usual : std::min(usual, std::max(tile, least));
+    return tile == 0 ? usual : std::clamp(tile / divisor, least, usual);
 }
 
 /// The largest order that is reduced to Hessenberg form without blocks.
 inline Index largest_unblocked()
 {
-    return unless_forced(200, 2);
+    return block_size(200);
 }
 
 /// The largest order whose bulges are chased one at a time, without aggressive deflation.
 inline Index largest_plain()
 {
-    return unless_forced(90, 8);
+    return block_size(90, 1, 8);
 }
 
 /// The order of the deflation window at the end of a larger block.

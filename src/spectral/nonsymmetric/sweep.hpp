@@ -69,7 +69,7 @@ class Sweeper {
     using Wave = kernels::Wave<T>;
 
 public:
-    static Index most_bulges() { return unless_forced(36, 3); }
+    static Index most_bulges() { return block_size(36, 2); }
     static Index size_for(Index bulges) { return buffer_size(bulges) + 2 * record_size(bulges); }
 
     Sweeper(const SchurProblem<T>& problem, Span block) : problem_(problem), block_(block) {}
@@ -108,7 +108,7 @@ private:
     static const auto& family() { return kernels::family<kernels::NonsymmetricKernels<T>>(); }
     static Index steps_for(Index bulges)
     {
-        return unless_forced(48 + 16 * std::min<Index>(bulges / 12, 2), 4);
+        return block_size(48 + 16 * std::min<Index>(bulges / 12, 2), 1, 4);
     }
     static Index record_size(Index bulges) { return in_lines(5 * bulges * steps_for(bulges)); }
     static Index buffer_size(Index bulges)
@@ -149,8 +149,8 @@ private:
     void chase(const Wave& wave, T* buffer) const
     {
         const Span window = wave.reach();
-        const Index groups = ceil_div(wave.bulges, unless_forced(32, 8) / 4);
-        const Index length = unless_forced(56, 4) / 2;
+        const Index groups = ceil_div(wave.bulges, block_size(8, 4));
+        const Index length = block_size(28, 2);
         const Index stretches = ceil_div(wave.steps, length);
         for (Index group = 0; group < groups; ++group) {
             const auto [first, count] = runtime::share(wave.bulges, 1, groups, group);

@@ -127,11 +127,15 @@ void Window<T>::reduce(Span columns, T* tau) const
         clear(z + rows.first, rows.size());
         // The last reflection reaches the other columns only now, in the pass that multiplies them by this
         // one.
-        kernels_.transform(pass, {k + 1, H.cols});
+        if (pass.tau != T(0) || scalar != T(0)) {
+            kernels_.transform(pass, {k + 1, H.cols});
+        }
         std::swap(u, v);
         std::swap(y, z);
         pass = {H, rows, (k + 1) & -kernels_.lanes, scalar, u, y, v, z};
-        kernels_.transform(pass, {k + 1, k + 2});
+        if (scalar != T(0)) {
+            kernels_.transform(pass, {k + 1, k + 2});
+        }
     }
     kernels_.transform(pass, {end, H.cols});
 }
