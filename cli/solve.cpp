@@ -108,6 +108,14 @@ bool is_same_file(const std::string& a, const std::string& b)
     return !a.empty() && a == b;
 }
 
+/// /dev/stdout may lead to a file, but nothing replaces that.
+bool would_replace_data(const std::string& path)
+{
+    struct stat old {};
+    return !path.starts_with("/dev/std") && stat(path.c_str(), &old) == 0 && S_ISREG(old.st_mode) &&
+           old.st_size > 0;
+}
+
 void write_file(const std::string& path, const std::string* text)
 {
     try {
@@ -176,8 +184,7 @@ public:
             return;
         }
         std::string path = request_.out;
-        if (struct stat old{}; !report_.has_converged() && stat(path.c_str(), &old) == 0 &&
-                               S_ISREG(old.st_mode) && old.st_size > 0) {
+        if (!report_.has_converged() && would_replace_data(path)) {
             path += ".unconverged";
             check_output(request_, path);
         }

@@ -44,7 +44,7 @@ Index next_used(const Word* row, Index w, Index end)
 void add_rows(const Product& product, double ones_per_word)
 {
     const auto& [algebra, A, B, C, adds] = product;
-    const BitKernels& simd = kernels::family<BitKernels>();
+    const auto& simd = kernels::family<BitKernels>();
     // A block of B stays in the level 2 cache, unless a row of C would then pass by for only a few sums.
     const Index depth = std::max(settings().l2_cache / 2 / (word_bits * B.words() * Index{sizeof(Word)}),
                                  static_cast<Index>(16 / std::max(ones_per_word, 1e-6)) + 1);
@@ -66,7 +66,7 @@ void add_rows(const Product& product, double ones_per_word)
 
 void multiply_by_dots(Algebra algebra, const In& A, const In& Bt, const Out& C)
 {
-    const BitKernels& simd = kernels::family<BitKernels>();
+    const auto& simd = kernels::family<BitKernels>();
     for (Index i = 0; i < C.rows; ++i) {
         for (Index w = 0; w < C.words(); ++w) {
             Word word = 0;

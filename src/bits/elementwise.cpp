@@ -32,7 +32,7 @@ void combine(Logic logic, const In& A, const In& B, const Out& C)
     if (C.cols == 0) {
         return;
     }
-    const BitKernels& simd = kernels::family<BitKernels>();
+    const auto& simd = kernels::family<BitKernels>();
     const int threads =
         runtime::threads_for(static_cast<double>(C.rows) * (2 + 0.2 * static_cast<double>(C.words())));
     runtime::parallel_for(threads, threads, [&](Index piece) {
@@ -45,7 +45,7 @@ void combine(Logic logic, const In& A, const In& B, const Out& C)
 
 void transpose(const In& A, const Out& B)
 {
-    const BitKernels& simd = kernels::family<BitKernels>();
+    const auto& simd = kernels::family<BitKernels>();
     constexpr Index side = BitKernels::most_transposed;
     const Index down = ceil_div(A.rows, side);
     const Index across = ceil_div(A.cols, side);

@@ -34,7 +34,7 @@ void check_product(const Case& c, int algebra, const Bits& A, const Bits& B, con
     const Bits expected = c.is_upper ? product(is_gf2, upper(A), upper(B), old) : product(is_gf2, A, B, old);
     const Bits sum = combination(is_gf2 ? '^' : '|', expected, old, old);
     const auto check = [&](Method method, bool adds) {
-        const Bits C = old;
+        const Bits C = old.copy();
         bits::multiply({is_gf2 ? bits::Algebra::Gf2 : bits::Algebra::Boolean, in(A, c.is_upper),
                         in(B, c.is_upper), out(C), adds},
                        method);
@@ -51,7 +51,7 @@ void check_product(const Case& c, int algebra, const Bits& A, const Bits& B, con
     if (!c.is_upper && c.n < 200) {
         check(Method::Dots, false);
     }
-    const Bits C = old;
+    const Bits C = old.copy();
     EXPECT_EQ(c.is_upper
                   ? morse_bits_multiply_upper(algebra, c.n, A.data, A.ld, B.data, B.ld, C.data, C.ld)
                   : morse_bits_multiply(algebra, c.m, c.n, c.k, A.data, A.ld, B.data, B.ld, C.data, C.ld),
@@ -113,7 +113,7 @@ TEST(BitProducts, SeveralBlocks)
 {
     Random random(3);
     for (const Case& c :
-         {Case{1100, 70, 130, 3}, Case{4200, 3, 65}, Case{37, 4300, 600, 6}, Case{70, 600, 4200, 8},
+         {Case{1100, 70, 130, 3}, Case{17000, 3, 400, 3}, Case{37, 4300, 600, 6}, Case{70, 600, 4200, 8},
           Case{1, 33000, 100}, Case{300, 5, 9000, 9}, Case{700, 1700, 900, 7}, Case{600, 600, 700, 2}}) {
         check_product(random, c);
     }
@@ -149,7 +149,7 @@ TEST(Bits, Elementwise)
             const Bits expected = combination(logic, A, B, C);
             EXPECT_EQ(routine(m, n, A.data, A.ld, B.data, B.ld, C.data, C.ld), 0);
             EXPECT_EQ(C.difference_from(expected), "") << logic << m << " x " << n;
-            const Bits in_place = B;
+            const Bits in_place = B.copy();
             EXPECT_EQ(routine(m, n, A.data, A.ld, in_place.data, B.ld, in_place.data, B.ld), 0);
             EXPECT_EQ(in_place.difference_from(combination(logic, A, B, B)), "");
         }
@@ -238,7 +238,7 @@ TEST(Bits, WindowsSideBySide)
     Random random(10);
     const Bits X(random, 100, 256);
     const Bits A(random, 100, 100);
-    const Bits expected = X;
+    const Bits expected = X.copy();
     ASSERT_EQ(morse_bits_copy(100, 100, X.data, X.ld, A.data, A.ld), 0);
     const Bits square = product(true, A, A, A);
     ASSERT_EQ(morse_bits_copy(100, 100, square.data, A.ld, expected.data + 2, X.ld), 0);
@@ -254,8 +254,8 @@ TEST(RefusedBits, WorkIsFinished)
     static Random random(11);
     static const Bits A(random, 600, 600, 9);
     static const Bits B(random, 600, 600);
-    static const Bits C = B;
-    static const Bits T = B;
+    static const Bits C = B.copy();
+    static const Bits T = B.copy();
     const Bits squared = product(true, B, B, C);
     const Bits closed = closure(A, A);
     static rlimit usual{};

@@ -26,6 +26,8 @@ public:
         return (data[i * ld + j / 64] >> j % 64 & 1) != 0;
     }
     void set(std::int64_t i, std::int64_t j, bool value) const;
+    /// For an output, which is written through `data`.
+    Bits copy() const { return *this; }
     void protect() const { pages_->allow(Access::Read); }
     /// Empty if all words are equal, those in the gaps too.
     std::string difference_from(const Bits& other) const;

@@ -183,6 +183,9 @@ inline void multiply_block(const bits::In& A, const bits::In& B, const bits::Out
     Word* const a = memory;
     Word* const b = a + round_up(A.words(), word_lanes) * tile_rows;
     const Index depth = A.words() * word_bits;
+    // The next rows of large operands are fetched a few at a time, between the slivers.
+    const bool is_far = A.rows * (A.stride + C.stride) > Index{1} << 17;
+    const Index rows_per_sliver = ceil_div(tile_rows, ceil_div(C.words(), word_lanes) * 8 / across);
     for (Index w = 0; w < C.words(); w += word_lanes) {
         pack_b(B, w, b + w * depth);
     }
@@ -193,6 +196,11 @@ inline void multiply_block(const bits::In& A, const bits::In& B, const bits::Out
             const int used = vectors_used(C.words(), w);
             Squares tile[down];
             for (int left = 0; left < 8; left += across) {
+                const Index next = (w / word_lanes * 8 + left) / across * rows_per_sliver;
+                if (is_far && next < tile_rows) {
+                    prefetch(A.block(i + tile_rows + next, 0, rows_per_sliver, A.cols));
+                    prefetch(C.block(i + tile_rows + next, 0, rows_per_sliver, C.cols));
+                }
                 multiply_tile(a, b + w * depth + left * depth / 8 * word_lanes,
                               left < used ? std::min(A.first_word(i), end) : end, end, left, tile);
             }
@@ -210,7 +218,7 @@ inline void multiply(const bits::Product& product, Word* memory)
     }
 }
 
-inline constexpr DenseBitProduct method{.most_rows = 4096,
+inline constexpr DenseBitProduct method{.most_rows = 16384,
                                         .most_cols = most_cols,
                                         .strip_cols = strip_cols,
                                         .cycles = 4.5,

@@ -21,10 +21,9 @@ struct Failure {
                                                              const char* format, ...);
 
 /// The banner's words, in the order of their constants.
-inline constexpr std::array<std::string_view, 2> format_names{"coordinate", "array"};
-inline constexpr std::array<std::string_view, 4> field_names{"real", "complex", "integer", "pattern"};
-inline constexpr std::array<std::string_view, 4> symmetry_names{"general", "symmetric", "skew-symmetric",
-                                                                "hermitian"};
+inline constexpr std::array format_names{"coordinate", "array"};
+inline constexpr std::array field_names{"real", "complex", "integer", "pattern"};
+inline constexpr std::array symmetry_names{"general", "symmetric", "skew-symmetric", "hermitian"};
 
 inline constexpr std::int64_t most_rows = INT32_MAX;
 

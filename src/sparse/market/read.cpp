@@ -56,7 +56,7 @@ bool spells(std::string_view word, std::string_view name)
 }
 
 template <std::size_t Count>
-int choice(Lines& lines, const std::array<std::string_view, Count>& names, const char* expected)
+int choice(Lines& lines, const std::array<const char*, Count>& names, const char* expected)
 {
     std::string_view word = lines.word();
     // Other writers' names for two of the fields.
@@ -84,7 +84,7 @@ void read_banner(Lines& lines, Matrix& matrix)
         fail(malformed, lines.number(), "the file starts with %s, not with a banner such as %s",
              Quoted(first).text, "\"%%MatrixMarket matrix coordinate real general\"");
     }
-    choice(lines, std::array{"matrix"sv}, "matrix");
+    choice(lines, std::array{"matrix"}, "matrix");
     matrix.format = MORSE_MARKET_COORDINATE + choice(lines, format_names, "coordinate or array");
     matrix.field = choice(lines, field_names, "real, complex, integer or pattern");
     matrix.symmetry = choice(lines, symmetry_names, "general, symmetric, skew-symmetric or hermitian");
@@ -117,7 +117,7 @@ int64_t read_sizes(Lines& lines, Matrix& matrix)
     const int64_t n = matrix.columns = read_size(lines, "the number of columns", most_rows);
     if (matrix.symmetry != MORSE_MARKET_GENERAL && m != n) {
         fail(malformed, lines.number(), "a %s matrix must be square, not %" PRId64 " by %" PRId64,
-             symmetry_names[matrix.symmetry].data(), m, n);
+             symmetry_names[matrix.symmetry], m, n);
     }
     if (matrix.format == MORSE_MARKET_COORDINATE) {
         const int64_t entries = read_size(lines, "the number of entries", INT64_MAX);
@@ -261,7 +261,7 @@ private:
         if (entry.row == entry.column) {
             if (!fits_diagonal(matrix_.symmetry, entry.value[0], entry.value[1])) {
                 fail(malformed, lines_.number(), "the diagonal of a %s matrix must be %s",
-                     symmetry_names[matrix_.symmetry].data(), is_skew ? "zero" : "real");
+                     symmetry_names[matrix_.symmetry], is_skew ? "zero" : "real");
             }
             return;
         }
@@ -273,7 +273,7 @@ private:
                  "this entry and that of line %" PRId64
                  " are on opposite sides of the diagonal, but a %s file holds one triangle: if it is the "
                  "whole matrix, the banner should say general",
-                 other, symmetry_names[matrix_.symmetry].data());
+                 other, symmetry_names[matrix_.symmetry]);
         }
         store(image);
     }

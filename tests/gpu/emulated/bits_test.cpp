@@ -14,7 +14,7 @@ using runtime::BitKernel;
 /// A kernel may change the rest of a row's last word, so the elements are copied out.
 Bits result(BitKernel kernel, const bits::In& A, const bits::In& B, const Bits& old)
 {
-    const Bits C = old;
+    const Bits C = old.copy();
     gpu::cuda::run_bits(nullptr, kernel, A, B, out(C));
     return combination('a', C, C, old);
 }
