@@ -29,12 +29,18 @@ public:
         }
         return with(*own_op_);
     }
+    /// A GPU has no use for it afterwards.
+    void keep_only_own_form()
+    {
+        with_own_form();
+        own_ = {own_.rows, own_.cols, {}, {}, {}};
+    }
 
     void apply(const void* x, void* y) override
     {
         multiply_stored(*this, A_->rows, sizeof(T), 1, x, 0, y, 0);
     }
-    Index entries() const override { return A_->nonzeros(); }
+    Index entries() const override { return entries_; }
     void multiply_rows(Index first, Index count, const void* x, void* y) const noexcept override
     {
         op_->multiply_rows(first, count, static_cast<const T*>(x), static_cast<T*>(y));
@@ -49,6 +55,7 @@ public:
 private:
     Csr<T> own_;
     const Csr<T>* A_;
+    Index entries_ = A_->nonzeros();
     bool is_adjoint_ = false;
     std::unique_ptr<Operator<T>> own_op_;
     const Operator<T>* op_ = nullptr;
@@ -173,9 +180,33 @@ public:
         auto& kept = sides_[is_adjoint].preconditioner;
         if (!kept || kept->setup != setup) {
             kept.emplace(setup, is_adjoint);
+            if (!is_adjoint) {
+                weighted_.reset();
+            }
         }
         kept->M = &system().preconditioner(setup);
         return *kept;
+    }
+
+    Map* weighted() override
+    {
+        if (!weighted_) {
+            const Csr<T>& A = system().csr();
+            const T* weights =
+                sides_[0].preconditioner->M->diagonal(); // NOLINT(bugprone-unchecked-optional-access)
+            Csr<T> product{rows, cols, Array<Index>(rows + 1), Array<Column>(A.nonzeros()),
+                           Array<T>(A.nonzeros())};
+            product.starts[0] = 0;
+            for_rows(rows, A.nonzeros(), [&](Index i) {
+                for (Index k = A.starts[i]; k < (product.starts[i + 1] = A.starts[i + 1]); ++k) {
+                    product.values[k] = A.values[k] * weights[product.columns[k] = A.columns[k]];
+                }
+            });
+            auto made = std::make_unique<StoredMap<T>>(std::move(product));
+            made->keep_only_own_form();
+            weighted_ = std::move(made);
+        }
+        return weighted_.get();
     }
 
     Map& relaxation(const Relaxation& blocks) override
@@ -200,6 +231,7 @@ private:
             side.internal.reset();
             side.preconditioner.reset();
         }
+        weighted_.reset();
         relaxation_.reset();
     }
 
@@ -209,6 +241,7 @@ private:
     Switch reordering_ = Switch::Automatic;
     bool is_for_gpu_ = false;
     Side sides_[2];
+    std::unique_ptr<StoredMap<T>> weighted_;
     std::optional<AsyncJacobi<T>> relaxation_;
 };
 

@@ -62,6 +62,8 @@ public:
     virtual std::vector<Choice> plan(Method method, const SetupOptions& setup) = 0;
     virtual Map& map(bool is_adjoint) = 0;
     virtual Map& preconditioner(const SetupOptions& setup, bool is_adjoint) = 0;
+    /// A M, for the last preconditioner, which is diagonal. Null unless A is stored.
+    virtual Map* weighted() { return nullptr; }
     virtual Map& relaxation(const Relaxation& blocks) = 0;
 
     /// Kept for its vectors.

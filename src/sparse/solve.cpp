@@ -70,6 +70,13 @@ const char* meaning_of(Status status, Method method)
     }
 }
 
+/// Whether it has no other use for M r than to multiply it by A, and to add it to x.
+bool multiplies_by_both(Method method)
+{
+    return method == Method::Bicgstab || method == Method::Cgs || method == Method::Qmr ||
+           method == Method::Tfqmr || method == Method::Gmres;
+}
+
 /// What the three kinds of call share.
 class Call {
 public:
@@ -116,6 +123,13 @@ public:
                 &A.relaxation({chosen(choice.setup.block_size, 256), chosen(options.overlap, 0), sweeps});
         } else {
             setting.M = preconditioner(choice, false);
+        }
+        // Forming A M costs a few iterations, and spares each product three vectors' traffic.
+        const bool repays_product =
+            choice.budget == 0 && !options.is_on_gpu && multiplies_by_both(choice.method);
+        setting.A->weighted = nullptr;
+        if (repays_product && setting.M != nullptr && setting.M->diagonal() != nullptr) {
+            setting.A->weighted = A.weighted();
         }
         if (choice.method == Method::Qmr) {
             const bool is_own_adjoint =

@@ -17,20 +17,24 @@ MORSE_INLINE void fetch_ahead(const T* x)
     constexpr Index distance = 2048;
     MORSE_UNROLL
     for (Index line = 0; line < Packs * lanes<T> * Index{sizeof(T)}; line += 64) {
-        __builtin_prefetch(reinterpret_cast<const char*>(x) + distance + line, 0, 2);
+        __builtin_prefetch(reinterpret_cast<const char*>(x) + distance + line);
     }
 }
 
 template <int Packs, class T, class Lanes>
 MORSE_INLINE void load_term(const VectorTerm<T>& term, Index i, const Lanes& which, Pack<T> (&x)[Packs])
 {
-    fetch_ahead<Packs>(term.x + i);
+    if (term.fetches) {
+        fetch_ahead<Packs>(term.x + i);
+    }
     MORSE_UNROLL
     for (int p = 0; p < Packs; ++p) {
         x[p] = load(term.x + i + p * lanes<T>, which);
     }
     if (term.weights != nullptr) {
-        fetch_ahead<Packs>(term.weights + i);
+        if (term.fetches) {
+            fetch_ahead<Packs>(term.weights + i);
+        }
         MORSE_UNROLL
         for (int p = 0; p < Packs; ++p) {
             x[p] = mul(x[p], load(term.weights + i + p * lanes<T>, which));
@@ -38,76 +42,121 @@ MORSE_INLINE void load_term(const VectorTerm<T>& term, Index i, const Lanes& whi
     }
 }
 
-template <int Packs, class T, class Lanes>
-MORSE_INLINE void sum_step(Index i, const Lanes& which, const VectorTerm<T>* terms, int count, T* y)
+template <int Count, class T>
+MORSE_INLINE void sum_step(Index i, const VectorTerm<T> (&terms)[Count], bool adds, T* y)
 {
-    Pack<T> total[Packs];
+    Pack<T> total[width<T>];
     MORSE_UNROLL
-    for (int p = 0; p < Packs; ++p) {
-        total[p] = zero<T>();
+    for (int p = 0; p < width<T>; ++p) {
+        total[p] = adds ? load(y + i + p * lanes<T>) : zero<T>();
     }
-    for (int t = 0; t < count; ++t) {
-        Pack<T> x[Packs];
-        load_term(terms[t], i, which, x);
-        const Pack<T> factor = splat(terms[t].factor);
+    MORSE_UNROLL
+    for (int t = 0; t < Count; ++t) {
+        Pack<T> x[width<T>];
+        load_term(terms[t], i, Whole(), x);
         MORSE_UNROLL
-        for (int p = 0; p < Packs; ++p) {
-            total[p] = mul_add(factor, x[p], total[p]);
+        for (int p = 0; p < width<T>; ++p) {
+            total[p] = mul_add(splat(terms[t].factor), x[p], total[p]);
         }
     }
     MORSE_UNROLL
-    for (int p = 0; p < Packs; ++p) {
-        store(total[p], y + i + p * lanes<T>, which);
+    for (int p = 0; p < width<T>; ++p) {
+        store(total[p], y + i + p * lanes<T>);
     }
 }
 
+/// The last elements, one term at a time.
+template <class T>
+[[gnu::noinline]] void sum_edge(Index i, Index end, const VectorTerm<T>* terms, int count, T* y)
+{
+    for (; i < end; i += lanes<T>) {
+        const Part<T> part(end - i);
+        Pack<T> total = zero<T>();
+        for (int t = 0; t < count; ++t) {
+            Pack<T> x[1];
+            load_term(terms[t], i, part, x);
+            total = mul_add(splat(terms[t].factor), x[0], total);
+        }
+        store(total, y + i, part);
+    }
+}
+
+template <int Count, class T>
+void sum_some(Index first, Index end, const VectorTerm<T>* terms, bool adds, T* y)
+{
+    // Copies stay in registers, whatever is stored.
+    VectorTerm<T> own[Count];
+    MORSE_UNROLL
+    for (int t = 0; t < Count; ++t) {
+        own[t] = terms[t];
+    }
+    for (Index i = first; i < end; i += width<T> * lanes<T>) {
+        sum_step(i, own, adds, y);
+    }
+}
+
+/// A few streams at a time come from memory faster than many.
 template <class T>
 void sum(Index first, Index end, const VectorTerm<T>* terms, int count, T* y)
 {
-    Index i = first;
-    for (; i + width<T> * lanes<T> <= end; i += width<T> * lanes<T>) {
-        sum_step<width<T>>(i, Whole(), terms, count, y);
+    constexpr decltype(&sum_some<1, T>) by_count[] = {sum_some<1, T>, sum_some<2, T>, sum_some<3, T>,
+                                                      sum_some<most_aliased_terms, T>};
+    const Index edge = count > 0 ? end - (end - first) % (width<T> * lanes<T>) : first;
+    for (int t = 0; t < count; t += most_aliased_terms) {
+        by_count[std::min(count - t, most_aliased_terms) - 1](first, edge, terms + t, t > 0, y);
     }
-    for (; i < end; i += lanes<T>) {
-        sum_step<1>(i, Part<T>(end - i), terms, count, y);
+    sum_edge(edge, end, terms, count, y);
+}
+
+template <int Count, int Packs, class T, class Lanes>
+MORSE_INLINE void dot_step(Index i, const Lanes& which, const VectorTerm<T>* left, const VectorTerm<T>& right,
+                           Pack<T> (&totals)[Count][2])
+{
+    Pack<T> y[Packs];
+    load_term(right, i, which, y);
+    MORSE_UNROLL
+    for (int t = 0; t < Count; ++t) {
+        Pack<T> x[Packs];
+        load_term(left[t], i, which, x);
+        MORSE_UNROLL
+        for (int p = 0; p < Packs; ++p) {
+            totals[t][p % 2] = mul_add<true>(y[p], x[p], totals[t][p % 2]);
+        }
     }
 }
 
-template <int Packs, class T, class Lanes>
-MORSE_INLINE void dot_step(Index i, const Lanes& which, const VectorTerm<T>& left, const VectorTerm<T>& right,
-                           Pack<T>* total)
+template <int Count, class T>
+void some_dots(Index first, Index end, const VectorTerm<T>* left, const VectorTerm<T>& right,
+               ComplexDouble* sums)
 {
-    Pack<T> x[Packs];
-    Pack<T> y[Packs];
-    load_term(left, i, which, x);
-    load_term(right, i, which, y);
+    Pack<T> totals[Count][2];
     MORSE_UNROLL
-    for (int p = 0; p < Packs; ++p) {
-        total[p] = mul_add<true>(y[p], x[p], total[p]);
+    for (int t = 0; t < Count; ++t) {
+        totals[t][0] = totals[t][1] = zero<T>();
+    }
+    Index i = first;
+    for (; i + width<T> * lanes<T> <= end; i += width<T> * lanes<T>) {
+        dot_step<Count, width<T>>(i, Whole(), left, right, totals);
+    }
+    for (; i < end; i += lanes<T>) {
+        dot_step<Count, 1>(i, Part<T>(end - i), left, right, totals);
+    }
+    MORSE_UNROLL
+    for (int t = 0; t < Count; ++t) {
+        sums[t] += ComplexDouble(sum_of_lanes(add(totals[t][0], totals[t][1])));
     }
 }
 
 template <class T>
 void dots(Index first, Index end, const VectorTerm<T>* terms, int count, ComplexDouble* sums)
 {
-    for (int t = 1; t < count; ++t) {
-        Pack<T> total[width<T>];
-        MORSE_UNROLL
-        for (int p = 0; p < width<T>; ++p) {
-            total[p] = zero<T>();
-        }
-        Index i = first;
-        for (; i + width<T> * lanes<T> <= end; i += width<T> * lanes<T>) {
-            dot_step<width<T>>(i, Whole(), terms[t], terms[0], total);
-        }
-        for (; i < end; i += lanes<T>) {
-            dot_step<1>(i, Part<T>(end - i), terms[t], terms[0], total);
-        }
-        MORSE_UNROLL
-        for (int p = 1; p < width<T>; ++p) {
-            total[0] = add(total[0], total[p]);
-        }
-        sums[t - 1] += ComplexDouble(sum_of_lanes(total[0]));
+    constexpr int group = is_complex<T> ? 2 : 4;
+    int t = 1;
+    for (; t + group <= count; t += group) {
+        some_dots<group>(first, end, terms + t, terms[0], sums + t - 1);
+    }
+    for (; t < count; ++t) {
+        some_dots<1>(first, end, terms + t, terms[0], sums + t - 1);
     }
 }
 

@@ -22,12 +22,11 @@ struct Chunks {
 
     /// Calls body(thread, chunk, first row, end row). A thread gets the same chunks each time.
     template <class Body>
-    void for_each(int threads, bool is_reversed, const Body& body) const
+    void for_each(int threads, const Body& body) const
     {
         runtime::parallel_for(threads, threads, [&](Index thread) {
             const runtime::Range own = runtime::share(count, 1, threads, thread);
-            for (Index i = 0; i < own.count; ++i) {
-                const Index chunk = own.first + (is_reversed ? own.count - 1 - i : i);
+            for (Index chunk = own.first; chunk < own.first + own.count; ++chunk) {
                 body(thread, chunk, chunk * size, std::min(n, (chunk + 1) * size));
             }
         });
@@ -48,15 +47,27 @@ class CpuMachine final : public Machine {
 public:
     CpuMachine(Index length, Numbering& numbering)
         : Machine(Precision::of<T>(), length), numbering_(numbering), chunks_(length, 512, 512),
-          slabs_(length, 512, 256), registers_(register_count)
+          bands_(length, 512, 256), registers_(register_count)
     {
         registers_[register_of_one] = {1, 0};
     }
 
     std::shared_ptr<void> allocate(Index count) override
     {
-        const auto memory = std::make_shared<Array<std::byte>>(count * stride * Index{sizeof(T)});
-        return {memory, memory->data()};
+        const Index bytes = count * stride * Index{sizeof(T)};
+        if (!slab_ || used_ + bytes > slab_->size()) {
+            // Vectors of middling length share huge pages.
+            constexpr Index two_pages = (Index{4} << 20) - (Index{128} << 10);
+            const Index sharing =
+                count == 1 && bytes >= two_pages / 64 ? std::max<Index>(1, two_pages / bytes) : 1;
+            slab_ = std::make_shared<Array<std::byte>>(std::min<Index>(sharing, 16) * bytes);
+            used_ = 0;
+        }
+        std::shared_ptr<void> memory(slab_, slab_->data() + used_);
+        if ((used_ += bytes) == slab_->size()) {
+            slab_.reset();
+        }
+        return memory;
     }
 
     void load(const void* from, void* to) override { numbering_.to_internal(from, to); }
@@ -94,17 +105,17 @@ public:
     void gram(const Columns& X, const Columns& Y, const Columns& Z, ComplexDouble* G) override
     {
         const Index size = X.count * (Y.count + Z.count);
-        // The slabs' sums take no more room than the vectors.
-        const Chunks slabs(n, std::max<Index>(512, 4 * X.count), slabs_.count);
-        Array<T> sums(slabs.count * size);
-        slabs.for_each(slabs.threads_for(block_bytes(X, Y.count + Z.count)), turn(),
-                       [&](Index /*thread*/, Index slab, Index first, Index end) {
-                           gram_rows(X, Y, Z, first, end, &sums[slab * size]);
+        // The bands' sums take no more room than the vectors.
+        const Chunks bands(n, std::max<Index>(512, 4 * X.count), bands_.count);
+        Array<T> sums(bands.count * size);
+        bands.for_each(bands.threads_for(block_bytes(X, Y.count + Z.count)),
+                       [&](Index /*thread*/, Index band, Index first, Index end) {
+                           gram_rows(X, Y, Z, first, end, &sums[band * size]);
                        });
         std::fill_n(G, size, 0);
-        for (Index slab = 0; slab < slabs.count; ++slab) {
+        for (Index band = 0; band < bands.count; ++band) {
             for (Index i = 0; i < size; ++i) {
-                G[i] += ComplexDouble(sums[slab * size + i]);
+                G[i] += ComplexDouble(sums[band * size + i]);
             }
         }
     }
@@ -113,10 +124,10 @@ public:
     {
         Array<T> factors(X.count * Y.count);
         std::transform(C, C + factors.size(), factors.data(), narrowed);
-        const int threads = slabs_.threads_for(block_bytes(X, Y.count));
+        const int threads = bands_.threads_for(block_bytes(X, Y.count));
         const Index copy_size = overlap(X, Y) ? copy_stride * X.count : 0;
         Array<T> copies(threads * copy_size);
-        slabs_.for_each(threads, turn(), [&](Index thread, Index /*slab*/, Index first, Index end) {
+        bands_.for_each(threads, [&](Index thread, Index /*band*/, Index first, Index end) {
             const runtime::OneThread alone;
             for (Index i = first; i < end; i += block_rows) {
                 Matrix<T> from = rows_of(X, i, end);
@@ -154,9 +165,6 @@ private:
         }
     }
 
-    /// Each pass starts with the rows that the last has left in the cache.
-    bool turn() { return is_reversed_ = !is_reversed_; }
-
     void resolve(const Pass& pass)
     {
         step_count_ = 0;
@@ -168,7 +176,8 @@ private:
             }
             for (int t = statement.first_term; t < statement.first_term + statement.term_count; ++t) {
                 const Term& term = pass.terms[t];
-                terms_[t] = {static_cast<const T*>(term.vector), term.is_weighted ? weights_ : nullptr, T(1)};
+                terms_[t] = {static_cast<const T*>(term.vector), term.is_weighted ? weights_ : nullptr, T(1),
+                             false};
                 if (statement.kind == Statement::Sum && statement.serial <= watch_.halted_at) {
                     const T factor = narrowed({registers_[term.scalar].re, registers_[term.scalar].im});
                     terms_[t].factor = term.is_negated ? -factor : factor;
@@ -177,15 +186,36 @@ private:
         }
     }
 
+    /// One use of each vector fetches its next run. They take turns, which keeps the memory busy throughout.
+    void spread_fetches(std::span<kernels::VectorTerm<T>> terms)
+    {
+        int vectors = 0;
+        for (auto term = terms.begin(); term != terms.end(); ++term) {
+            const auto is_same = [&](const auto& other) { return other.x == term->x; };
+            if (std::any_of(terms.begin(), term, is_same)) {
+                continue;
+            }
+            auto chosen = term;
+            for (auto skipped = vectors++ % std::count_if(term, terms.end(), is_same); skipped > 0;
+                 --skipped) {
+                chosen = std::find_if(chosen + 1, terms.end(), is_same);
+            }
+            chosen->fetches = true;
+        }
+    }
+
     void run_vectors(const Pass& pass, const Map* A)
     {
+        if (n * Index{sizeof(T)} > settings().l2_cache) {
+            spread_fetches(std::span(terms_).first(pass.term_count));
+        }
         const Index pitch = round_up(sum_count_, 4);
         if (sums_.size() < chunks_.count * pitch) {
             sums_ = Array<ComplexDouble>(chunks_.count * pitch);
         }
         const double elements =
             static_cast<double>(n * pass.term_count + (A != nullptr ? 2 * A->entries() : 0));
-        chunks_.for_each(chunks_.threads_for(elements * sizeof(T)), turn(),
+        chunks_.for_each(chunks_.threads_for(elements * sizeof(T)),
                          [&](Index /*thread*/, Index chunk, Index first, Index end) {
                              ComplexDouble* sums = sums_.data() + chunk * pitch;
                              std::fill_n(sums, sum_count_, 0);
@@ -270,12 +300,13 @@ private:
     const kernels::SparseVectorKernels<T>& kernels_ = kernels::family<kernels::SparseVectorKernels<T>>();
     Numbering& numbering_;
     Chunks chunks_;
-    Chunks slabs_; ///< For blocks of vectors.
+    Chunks bands_; ///< For blocks of vectors.
+    std::shared_ptr<Array<std::byte>> slab_;
+    Index used_ = 0; ///< Of the slab.
     Array<Number> registers_;
     Array<ComplexDouble> sums_;
     Watch watch_;
     const T* weights_ = nullptr;
-    bool is_reversed_ = false;
 
     Step steps_[Pass::most_statements] = {};
     kernels::VectorTerm<T> terms_[Pass::most_terms] = {};
@@ -300,16 +331,15 @@ void multiply_stored(const Map& A, Index rows, Index element_bytes, Index count,
     const Chunks chunks(rows, run, 1024);
     const double bytes =
         static_cast<double>(count * element_bytes) * static_cast<double>(2 * A.entries() + rows);
-    chunks.for_each(
-        chunks.threads_for(bytes), false, [&](Index /*thread*/, Index /*chunk*/, Index first, Index end) {
-            for (Index i = first; i < end; i += run) {
-                for (Index j = 0; j < count; ++j) {
-                    A.multiply_rows(i, std::min(run, end - i),
-                                    static_cast<const std::byte*>(X) + j * x_distance,
-                                    static_cast<std::byte*>(Y) + j * y_distance + i * element_bytes);
-                }
+    chunks.for_each(chunks.threads_for(bytes), [&](Index /*thread*/, Index /*chunk*/, Index first,
+                                                   Index end) {
+        for (Index i = first; i < end; i += run) {
+            for (Index j = 0; j < count; ++j) {
+                A.multiply_rows(i, std::min(run, end - i), static_cast<const std::byte*>(X) + j * x_distance,
+                                static_cast<std::byte*>(Y) + j * y_distance + i * element_bytes);
             }
-        });
+        }
+    });
 }
 
 } // namespace morse::sparse

@@ -48,6 +48,8 @@ public:
     virtual const void* diagonal() const { return nullptr; }
     virtual RecipeView recipe() const { return {}; }
 
+    /// Its product with the diagonal preconditioner in use, if that is stored too.
+    Map* weighted = nullptr;
     /// What a GPU has made of it.
     std::shared_ptr<void> on_device;
 };

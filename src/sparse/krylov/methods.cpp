@@ -403,112 +403,6 @@ private:
     Scalar remaining_{s_.recorder};
 };
 
-/// GMRES's least-squares problem, kept triangular by rotations.
-class Hessenberg {
-public:
-    double residual() const { return std::abs(g_.back()); }
-
-    /// Adds a column, whose last element is real. Returns false if it depends on the others.
-    bool append(std::vector<ComplexDouble> h, double negligible)
-    {
-        const std::size_t j = R_.size();
-        for (std::size_t i = 0; i < j; ++i) {
-            const auto [c, s] = rotations_[i];
-            const ComplexDouble upper = std::conj(c) * h[i] + s * h[i + 1];
-            h[i + 1] = c * h[i + 1] - s * h[i];
-            h[i] = upper;
-        }
-        const double below = h[j + 1].real();
-        const double diagonal = std::hypot(std::abs(h[j]), below);
-        if (diagonal <= negligible) {
-            return false;
-        }
-        const auto [c, s] = rotations_.emplace_back(h[j] / diagonal, below / diagonal);
-        g_.push_back(-s * g_[j]);
-        g_[j] *= std::conj(c);
-        h[j] = diagonal;
-        R_.push_back(std::move(h));
-        return true;
-    }
-
-    std::vector<ComplexDouble> solution() const
-    {
-        std::vector<ComplexDouble> y(g_.begin(), g_.end() - 1);
-        for (std::size_t j = y.size(); j-- > 0;) {
-            y[j] /= R_[j][j].real();
-            for (std::size_t i = 0; i < j; ++i) {
-                y[i] -= y[j] * R_[j][i];
-            }
-        }
-        return y;
-    }
-
-private:
-    std::vector<std::vector<ComplexDouble>> R_;
-    std::vector<std::pair<ComplexDouble, double>> rotations_;
-    std::vector<ComplexDouble> g_{1};
-};
-
-/// One round of classical Gram-Schmidt. Adds the coefficients to h, and ends h with what is left's length.
-Scalar orthogonalize(Vec& w, std::span<const Input> V, std::vector<ComplexDouble>& h)
-{
-    std::vector<Scalar> found;
-    Sum rest = w;
-    for (const Input& v : V) {
-        rest = std::move(rest) - found.emplace_back(dot(v, w)) * v;
-    }
-    w = rest;
-    found.push_back(norm(w));
-    h.back() = 0;
-    std::ranges::transform(w.recorder->values(found), h, h.begin(), std::plus());
-    return found.back();
-}
-
-/// One cycle of Saad's flexible GMRES.
-void gmres(Search& s)
-{
-    const double epsilon = s.recorder.machine().precision.epsilon();
-    std::vector<Vec> owned;
-    std::vector<Input> V = {s.r};
-    std::vector<Input> Z;
-    owned.reserve(2 * static_cast<std::size_t>(s.setting.restart));
-    Hessenberg H;
-    for (const Vec* v = &s.r; std::ssize(Z) < s.setting.restart;) {
-        Z.push_back(s.M(*v, s.M.is_pointwise() ? s.x : owned.emplace_back(s.recorder)));
-        Vec& w = owned.emplace_back(s.recorder);
-        w = s.A * Z.back();
-        std::vector<ComplexDouble> h(V.size() + 1);
-        Scalar length = orthogonalize(w, V, h);
-        double size = 0;
-        for (const ComplexDouble element : h) {
-            size = std::hypot(size, std::abs(element));
-        }
-        if (!std::isfinite(size)) {
-            s.halt(Status::NotFinite);
-            break;
-        }
-        // One round loses orthogonality as the square of the basis's condition, which the residual shows.
-        if (H.residual() < std::pow(epsilon, 0.4) || h.back().real() < 1e-3 * size) {
-            length = orthogonalize(w, V, h);
-        }
-        if (!H.append(h, epsilon * size)) {
-            s.halt(Status::Breakdown);
-            break;
-        }
-        if (!s.note(H.residual())) {
-            break;
-        }
-        w = Scalar(s.recorder) / length * w;
-        V.push_back(w);
-        v = &w;
-    }
-    Sum step;
-    for (std::size_t j = 0; const ComplexDouble y : H.solution()) {
-        step = std::move(step) + Scalar(s.recorder, y) * Z[j++];
-    }
-    s.x = step;
-}
-
 } // namespace
 
 void run_method(Method method, Search& search)
@@ -553,7 +447,7 @@ Preconditioning::Preconditioning(Recorder& recorder, Map* M)
     }
 }
 
-Input Preconditioning::operator()(const Vec& r, Vec& room) const
+Input Preconditioning::operator()(const Input& r, Vec& room) const
 {
     if (is_pointwise()) {
         return {r.recorder, r.data, is_diagonal_};

@@ -291,7 +291,10 @@ void Recorder::assign(void* y, const Sum& sum, const Scalar& condition, std::int
 void Recorder::multiply(void* y, const Product& product)
 {
     const void* x = product.x.data;
-    if (product.x.is_weighted) {
+    Map* A = product.A;
+    if (product.x.is_weighted && A->weighted != nullptr) {
+        A = A->weighted;
+    } else if (product.x.is_weighted) {
         if (!weighted_) {
             weighted_ = std::make_unique<Vec>(*this);
         }
@@ -300,7 +303,7 @@ void Recorder::multiply(void* y, const Product& product)
     }
     prepare_to_write(y);
     flush();
-    product_ = product.A;
+    product_ = A;
     pass_->product_from = x;
     pass_->product_to = y;
 }

@@ -80,7 +80,7 @@ inline Product operator*(Map& A, const Input& x)
 Scalar dot(const Input& x, const Input& y);
 Scalar norm(const Input& x);
 
-/// A vector on the machine. If it is a term of its own new value, it must be one of the first hundred.
+/// A vector on the machine. If it is a term of its own new value, it must be one of the first four.
 class Vec : public Input {
 public:
     /// A new one, which holds anything.

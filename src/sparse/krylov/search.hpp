@@ -28,7 +28,7 @@ public:
     Preconditioning(Recorder& recorder, Map* M);
 
     /// M r. It lasts until r or `room` changes, since only a general M is worth writing out.
-    Input operator()(const Vec& r, Vec& room) const;
+    Input operator()(const Input& r, Vec& room) const;
     /// Whether it treats each element by itself, at no cost in passes.
     bool is_pointwise() const { return M_ == nullptr || is_diagonal_; }
 
@@ -83,6 +83,7 @@ private:
     Index asked_ = 0;
 };
 
+void gmres(Search& s);
 void run_method(Method method, Search& search);
 
 } // namespace morse::sparse
