@@ -26,10 +26,12 @@ def coefficient(kind: str, points: Array, random: Any) -> Array:
 
 
 def velocity(equation: str, points: Array) -> list[Array]:
-    """Cells in which the fluid goes round, or a wind that crosses the domain."""
+    """A vortex goes round, a wind crosses the numbering, and a stream follows it, ten times as fast."""
     x, y = np.pi * points[0], np.pi * points[1]
     if equation == "vortex":
         field = [np.sin(x) * np.cos(y), -np.cos(x) * np.sin(y), 0.3 * np.sin(x)]
+    elif equation == "stream":
+        field = [10 + 5 * np.sin(2 * y), 6 + 3 * np.cos(x), 4 + 2 * np.sin(x + y)]
     else:
         field = [1 + 0.5 * np.sin(2 * y), -0.6 + 0.3 * np.cos(x), 0.4 + 0.2 * np.sin(x + y)]
     return [(0 if equation == "diffusion" else 500) * v for v in field]

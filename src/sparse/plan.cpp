@@ -88,7 +88,10 @@ private:
         if (is_dominant) {
             add(cheapest, Precond::Jacobi, 200);
         } else if (is_elliptic(survey_) && setup_.matching != Switch::On) {
-            add(cheapest, Precond::Multigrid, 200);
+            if (survey_.worst_dominance < 0.95 || (!survey_.hermitian && survey_.sweeps_to_cross < 5)) {
+                add(cheapest, Precond::Multigrid, 40).setup.one_level = true;
+            }
+            add(cheapest, Precond::Multigrid, usual_budget_ / 2);
         }
         if (may_be_definite_) {
             add(Method::Cg, Precond::Ic0, 4 * usual_budget_);

@@ -13,6 +13,8 @@ struct Sums {
     ComplexDouble asymmetry;
     double magnitude = 0;
     double unopposed = 0;
+    double two_way = 0; ///< Of the products of the sums left and right of the diagonal, each over it.
+    Index reach = 0;
     double worst_dominance = 0;
     double least_diagonal = std::numeric_limits<double>::max();
     double largest_diagonal = 0;
@@ -56,6 +58,7 @@ void add_row(const Csr<T>& A, Index i, Sums& sums)
     for (; k < end && A.columns[k] < i; ++k) {
         add(k, weighted[0]);
     }
+    const double left = magnitude;
     const Double<T> diagonal = k < end && A.columns[k] == i ? A.values[k++] : T(0);
     for (; k < end; ++k) {
         add(k, weighted[1]);
@@ -72,9 +75,13 @@ void add_row(const Csr<T>& A, Index i, Sums& sums)
     sums.negatives += std::real(diagonal) < 0 ? 1 : 0;
     sums.least_diagonal = std::min(sums.least_diagonal, size);
     sums.largest_diagonal = std::max(sums.largest_diagonal, size);
-    sums.worst_dominance = std::max(sums.worst_dominance, magnitude / size);
-    if (magnitude > 0) {
-        sums.unopposed += 0.5 + 0.5 * (std::real(diagonal) < 0 ? -1 : 1) * std::real(total) / magnitude;
+    const double dominance = magnitude < 1e100 * std::min(size, 1e200) ? magnitude / size : 1e100;
+    sums.worst_dominance = std::max(sums.worst_dominance, dominance);
+    sums.reach += A.columns[end - 1] - A.columns[A.starts[i]];
+    if (magnitude > 1e-300) {
+        const double inverse = 1 / magnitude;
+        sums.unopposed += 0.5 + (std::real(diagonal) < 0 ? -0.5 : 0.5) * std::real(total) * inverse;
+        sums.two_way += left * inverse * (1 - left * inverse) * (dominance * dominance);
     }
 }
 
@@ -84,7 +91,7 @@ Survey summary(const std::vector<Sums>& blocks, Index rows, Index nonzeros, doub
     for (const Sums& sums : blocks) {
         all = {all.asymmetry + sums.asymmetry,
                all.magnitude + sums.magnitude,
-               all.unopposed + sums.unopposed,
+               all.unopposed + sums.unopposed, all.two_way + sums.two_way, all.reach + sums.reach,
                std::max(all.worst_dominance, sums.worst_dominance),
                std::min(all.least_diagonal, sums.least_diagonal),
                std::max(all.largest_diagonal, sums.largest_diagonal),
@@ -103,7 +110,8 @@ Survey summary(const std::vector<Sums>& blocks, Index rows, Index nonzeros, doub
             all.least_diagonal,
             all.largest_diagonal,
             all.worst_dominance,
-            all.unopposed / static_cast<double>(rows)};
+            all.unopposed / static_cast<double>(rows),
+ 2 * all.two_way * static_cast<double>(rows) / static_cast<double>(all.reach + 1)};
 }
 
 } // namespace

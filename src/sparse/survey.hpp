@@ -20,6 +20,9 @@ struct Survey {
     double worst_dominance = 0;
     /// The mean share of those sums that does not oppose the diagonal, as all does in diffusion.
     double unopposed_share = 0;
+    /// Roughly, the symmetric Gauss-Seidel sweeps that carry a disturbance from the first row to the last.
+    /// They are few if the grid is short, or the numbering follows a strong flow.
+    double sweeps_to_cross = 0;
 };
 
 template <class T>

@@ -32,9 +32,12 @@ void Cycle<S>::add_level(Smoother<S> smoother, const Aggregates* aggregates)
     level.second = Vector(rows);
     // The work on each level must fall geometrically, however slowly the matrices shrink.
     const double allowed = 1.25 * std::pow(0.7, static_cast<double>(levels_.size() - 1));
-    level.is_visited_twice = 2 * visits_ * static_cast<double>(level.smoother.nonzeros) <=
-                             allowed * static_cast<double>(levels_[0].smoother.nonzeros);
-    visits_ *= level.is_visited_twice ? 2 : 1;
+    if (2 * visits_ * static_cast<double>(level.smoother.nonzeros) <=
+        allowed * static_cast<double>(levels_[0].smoother.nonzeros)) {
+        visits_ *= 2;
+        // Below 2, the weight keeps a Hermitian cycle definite. Convection falls less short, and bears less.
+        level.weight = 1.6F - 0.4F * std::min(1.0F, 8 * levels_[levels_.size() - 2].aggregates->skew);
+    }
 }
 
 template <class S>
@@ -52,6 +55,7 @@ void Cycle<S>::solve_last_level(Array<Double<S>> matrix, double negligible)
     }
     lapack::getri(A, pivots.data(), {exact_work_.data(), exact_work_.size(), 1});
     inverse_ = std::move(matrix);
+    levels_.back().weight = 0;
 }
 
 template <class S>
@@ -119,11 +123,10 @@ const S* Cycle<S>::coarse_correction(Index depth)
     S* const first = level.first.data();
     S* const second = level.second.data();
     cycle(depth, r, first);
-    if (!level.is_visited_twice || (level.aggregates == nullptr && !inverse_.empty())) {
+    const float weight = level.weight;
+    if (weight == 0) {
         return first;
     }
-    // Below 2, the weight keeps a Hermitian cycle definite. Convection falls less short, and bears less.
-    const float weight = 1.6F - 0.45F * std::min(1.0F, 8 * levels_[depth - 1].aggregates->skew);
     on_slices(level, [&](Index /*block*/, Index top, Index end) {
         kernels_.subtract_product(level.smoother.view(), top, end, weight, first, r);
     });

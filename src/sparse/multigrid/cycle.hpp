@@ -18,6 +18,10 @@ public:
     void solve_last_level(Array<Double<S>> matrix, double negligible);
 
     const Smoother<S>& smoother(Index level) const { return levels_[level].smoother; }
+    /// That of each of a coarse level's two visits, or 0 if it gets only one.
+    float weight(Index level) const { return levels_[level].weight; }
+    /// The inverse of what solve_last_level() was given, if anything.
+    const Array<Double<S>>& inverse() const { return inverse_; }
     /// Where the finest level's residual goes. run() replaces it by the correction.
     S* vector() { return levels_[0].r.data(); }
     void run() { cycle(0, vector(), vector()); }
@@ -37,7 +41,7 @@ private:
     struct Level {
         Smoother<S> smoother;
         const Aggregates* aggregates = nullptr;
-        bool is_visited_twice = false;
+        float weight = 0;
         Vector r, x, first, second;
     };
 

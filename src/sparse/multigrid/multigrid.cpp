@@ -4,6 +4,7 @@
 
 #include "kernels/family.hpp"
 #include "sparse/multigrid/cycle.hpp"
+#include "sparse/multigrid/cycle_recipe.hpp"
 #include "sparse/status.hpp"
 
 namespace morse::sparse {
@@ -51,11 +52,11 @@ Array<Double<T>> dense_over_pivots(const Csr<T>& A, const Array<Single<T>>& pivo
 template <class T>
 class Multigrid final : public Refreshable<T> {
 public:
-    Multigrid(const Csr<T>& A, const Survey& survey)
+    Multigrid(const Csr<T>& A, const Survey& survey, bool one_level)
     {
         // Cycles point at these.
         aggregates_.reserve(most_levels);
-        take(A, survey, true);
+        take(A, survey, !one_level);
     }
 
     void refresh(const Csr<T>& A) override { take(A, survey_of(A), false); }
@@ -68,6 +69,8 @@ public:
         }
         run(hermitian_ ? *own_ : *adjoint_, r, z);
     }
+
+Recipe<T> recipe() const override { return cycle_recipe(*A_, aggregates_, own_->cycle, scale_); }
 
 private:
     struct Hierarchy {
@@ -189,9 +192,9 @@ bool fits_multigrid(const Survey& survey)
 }
 
 template <class T>
-Built<T> multigrid(const Csr<T>& A, const Survey& survey)
+Built<T> multigrid(const Csr<T>& A, const Survey& survey, bool one_level)
 {
-    return std::make_unique<Multigrid<T>>(A, survey);
+    return std::make_unique<Multigrid<T>>(A, survey, one_level);
 }
 
 MORSE_FOR_ALL_SCALARS(multigrid);

@@ -11,6 +11,6 @@ bool fits_multigrid(const Survey& survey);
 
 /// New values keep the aggregates.
 template <class T>
-Built<T> multigrid(const Csr<T>& A, const Survey& survey);
+Built<T> multigrid(const Csr<T>& A, const Survey& survey, bool one_level);
 
 } // namespace morse::sparse

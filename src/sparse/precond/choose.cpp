@@ -23,7 +23,7 @@ Built<T> build_plain(const Csr<T>& A, const Survey& survey, const Permutation& r
     case Precond::BlockJacobi:
         return block_jacobi(A, options.block_size > 0 ? options.block_size : default_block_size, renumbering);
     case Precond::Multigrid:
-        return multigrid(A, survey);
+        return multigrid(A, survey, options.one_level);
     case Precond::Ilut:
         return threshold_factors(A, options.fill);
     default:
