@@ -39,22 +39,23 @@ def find_peer(prefix: Path, name: str) -> Path | None:
     return min((prefix / "lib").glob(PEER_FILES[name]), default=None)
 
 
-def install_peers() -> Path:
-    prefix = ROOT / "bench" / "peers"
-    if all(find_peer(prefix, name) for name in PEER_FILES):
-        return prefix
+def install_from_conda_forge(prefix: Path, packages: tuple[str, ...], option: str) -> None:
     installer = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
     if installer is None:
         raise BenchError(
             "installing the peers needs micromamba, mamba or conda. Install one of those, or name a prefix "
-            "that holds OpenBLAS, MKL and BLIS with --peers, or time MORSE alone with --only-morse."
+            f"that holds {', '.join(packages)} with {option}."
         )
-    print("Installing", *PEER_PACKAGES, f"from conda-forge into {prefix} (about 1 GB)", file=sys.stderr)
+    print("Installing", *packages, f"from conda-forge into {prefix} (about 1 GB)", file=sys.stderr)
     action = "install" if (prefix / "conda-meta").is_dir() else "create"
     channel = ["--override-channels", "--channel", "conda-forge"]
-    run_quietly(
-        "install the peers", [installer, action, "--yes", "--prefix", prefix, *channel, *PEER_PACKAGES]
-    )
+    run_quietly("install the peers", [installer, action, "--yes", "--prefix", prefix, *channel, *packages])
+
+
+def install_peers() -> Path:
+    prefix = ROOT / "bench" / "peers"
+    if not all(find_peer(prefix, name) for name in PEER_FILES):
+        install_from_conda_forge(prefix, PEER_PACKAGES, "--peers, or time MORSE alone with --only-morse")
     return prefix
 
 

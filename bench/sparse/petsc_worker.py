@@ -1,7 +1,7 @@
-"""Solves a problem with PETSc: usage is petsc_worker.py FILE REPEATS PATIENCE ITERATIONS CHOICE...
+"""Solves a problem with PETSc: usage is petsc_worker.py FILE REPEATS ITERATIONS CHOICE...
 
 A choice is a string of PETSc options. Each gets a line: seconds, iterations, and the true residual.
-One that takes longer than PATIENCE seconds, or than an earlier choice that converged, is cut short.
+One that takes longer than an earlier choice that converged is cut short.
 """
 
 import math
@@ -9,6 +9,7 @@ import os
 import sys
 import time
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ WORLD = PETSc.COMM_WORLD
 
 
 def read(file: str) -> tuple[Any, Any]:
-    with open(file, "rb") as source:
+    with Path(file).open("rb") as source:
         n, entries = np.fromfile(source, np.int64, 2)
         starts, columns = (np.fromfile(source, np.int32, count) for count in (n + 1, entries))
         values, b = (np.fromfile(source, float, count) for count in (entries, n))
@@ -71,16 +72,16 @@ def solve(matrix: Any, b: Any, choice: str, iterations: int, patience: float) ->
 
 
 def main() -> None:
-    file, repeats, limit, iterations, *choices = sys.argv[1:]
+    file, repeats, iterations, *choices = sys.argv[1:]
     os.sched_setaffinity(0, {sorted(os.sched_getaffinity(0))[WORLD.rank]})
     matrix, b = read(file)
-    patience = float(limit)
+    patience = math.inf
     for choice in choices:
-        best = solve(matrix, b, choice, int(iterations), 1.1 * patience)
-        if best[2] <= TOLERANCE or best[1] >= int(iterations):
+        best = solve(matrix, b, choice, int(iterations), 1.2 * patience)
+        if best[2] <= TOLERANCE or len(choices) == 1:
             for _ in range(int(repeats) - 1):
                 best = min(best, solve(matrix, b, choice, int(iterations), math.inf))
-        if best[2] <= TOLERANCE and not os.environ.get("MORSE_BENCH_FINISH"):
+        if best[2] <= TOLERANCE:
             patience = min(patience, best[0])
         PETSc.Sys.Print(*best)
 

@@ -18,9 +18,9 @@ endfunction()
 
 morse_sparse_test(all "*" MORSE_NUM_THREADS=3 SANITIZE)
 foreach(isa avx2 portable scalar)
-    morse_sparse_test(${isa} "Solver.*" MORSE_ISA=${isa} MORSE_NUM_THREADS=1)
+    morse_sparse_test(${isa} "Solver.*:Precond.EveryForm*:Precond.Multigrid*" MORSE_ISA=${isa} MORSE_NUM_THREADS=1)
 endforeach()
-morse_sparse_test(threads64 "LargeSolver.*" MORSE_NUM_THREADS=64)
+morse_sparse_test(threads64 "Large*" MORSE_NUM_THREADS=64)
 
 if(MORSE_BUILD_EXAMPLES)
     add_test(NAME sparse.example COMMAND sparse_solve)

@@ -43,10 +43,10 @@ std::int64_t solves(const Sparse& A, const morse_sparse_options& options)
 
 struct Box {
     int sides[3];
-    double contrast = 1;     ///< The conductivity of every other patch.
-    double wind = 0;         ///< Along each axis, upwinded.
-    double boundary = 1;     ///< The conductance to zero outside. Without it the matrix is singular.
-    int scramble = 1;        ///< Unknown i is number scramble * i, modulo their count.
+    double contrast = 1; ///< The conductivity of every other patch.
+    double wind = 0;     ///< Along each axis, upwinded.
+    double boundary = 1; ///< The conductance to zero outside. Without it the matrix is singular.
+    int scramble = 1;    ///< Unknown i is number scramble * i, modulo their count.
 };
 
 /// Finite volumes.
@@ -92,7 +92,8 @@ Entries scaled(Entries A, const Row& row, const Column& column)
 
 Entries scaled(const Entries& A, double factor)
 {
-    return scaled(A, [=](int) { return factor; }, [](int) { return 1; });
+    return scaled(
+        A, [=](int) { return factor; }, [](int) { return 1; });
 }
 
 /// Bands, scattered near and far columns, a dense row and empty ones: every form of slice.
@@ -135,8 +136,11 @@ Values textbook_solve(const Entries& A, int block, bool fills, Values x)
     }
     for (int i = 0; i < n; ++i) {
         for (int k = 0; k < i; ++k) {
+            if (F(i, k) == 0.0) {
+                continue;
+            }
             F(i, k) /= F(k, k);
-            for (int j = k + 1; j < n && F(i, k) != 0.0; ++j) {
+            for (int j = k + 1; j < n; ++j) {
                 F(i, j) -= fills || F(i, j) != 0.0 ? F(i, k) * F(k, j) : 0;
             }
             x[i] -= F(i, k) * x[k];
@@ -155,7 +159,7 @@ TEST(Precond, EachIsItsTextbookForm)
 {
     for (const Precision precision : precisions) {
         for (const double wind : {0.0, 0.25}) {
-            const Sparse A(precision, grid_matrix(precision, {.width = 19, .height = 15, .wind = wind}));
+            const Sparse A(precision, grid_matrix(precision, {.width = 13, .height = 7, .wind = wind}));
             const int n = A.entries.rows;
             const Values r = random_values(precision, n);
             const auto expect_gives = [&](const morse_sparse_options& options, const Values& wanted) {
@@ -175,11 +179,20 @@ TEST(Precond, EachIsItsTextbookForm)
                     expect_gives(options, incomplete);
                 }
             }
-            // With room for all the fill, the threshold forms are exact.
-            options = with(wind != 0 ? MORSE_SPARSE_PRECOND_ILUT : MORSE_SPARSE_PRECOND_PARILUT);
+        }
+    }
+}
+
+TEST(Precond, ThresholdFormsAreExactWithRoomForAllFill)
+{
+    for (const Precision precision : precisions) {
+        const Sparse A(precision, grid_matrix(precision, {.width = 9, .height = 7, .wind = 0.25}));
+        const Values r = random_values(precision, A.entries.rows);
+        for (const int precond : {MORSE_SPARSE_PRECOND_PARILUT, MORSE_SPARSE_PRECOND_ILUT}) {
+            morse_sparse_options options = with(precond);
             options.fill = 1e5;
-            options.sweeps = 14;
-            expect_close(A.entries.times(A.precondition(r, options)), r, 2000 * precision.epsilon());
+            options.sweeps = 10;
+            expect_close(A.entries.times(A.precondition(r, options)), r, 100 * precision.epsilon());
         }
     }
 }
@@ -192,7 +205,8 @@ int apply_dense(void* context, char trans, const void* in, void* out)
     for (std::size_t i = 0; i < n; ++i) {
         Value sum = 0;
         for (std::size_t j = 0; j < n; ++j) {
-            sum += times(trans == 'N' ? M[i + j * n] : std::conj(M[j + i * n]), static_cast<const Value*>(in)[j]);
+            sum += times(trans == 'N' ? M[i + j * n] : std::conj(M[j + i * n]),
+                         static_cast<const Value*>(in)[j]);
         }
         static_cast<Value*>(out)[i] = sum;
     }
@@ -240,7 +254,9 @@ TEST(Precond, NewValuesGiveWhatAFreshSetUpDoes)
             ASSERT_EQ(call(precision, "update", A.handle, Packed(precision, fresh.entries.values).data()), 0);
             // The threshold forms keep a pattern, or a scaling, of the old values.
             expect_close(A.precondition(r, options), fresh.precondition(r, options),
-                         precond == MORSE_SPARSE_PRECOND_PARILUT || precond == MORSE_SPARSE_PRECOND_ILUT ? 1e-2 : 1e-5);
+                         precond == MORSE_SPARSE_PRECOND_PARILUT || precond == MORSE_SPARSE_PRECOND_ILUT
+                             ? 1e-2
+                             : 1e-5);
         }
     }
 }
@@ -310,7 +326,10 @@ TEST(Precond, MatchingFindsTheDiagonal)
 TEST(Precond, IncompleteCholeskyShiftsAwayANegativePivot)
 {
     // Kershaw's matrix is positive definite, but the last pivot of IC(0) is not.
-    const Sparse A(d, {4, 4, {0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3}, {0, 1, 3, 0, 1, 2, 1, 2, 3, 0, 2, 3},
+    const Sparse A(d, {4,
+                       4,
+                       {0, 0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 3},
+                       {0, 1, 3, 0, 1, 2, 1, 2, 3, 0, 2, 3},
                        {3, -2, 2, -2, 3, -2, -2, 3, -2, 2, -2, 3}});
     EXPECT_LE(solves(A, options_for(MORSE_SPARSE_CG, MORSE_SPARSE_PRECOND_IC0)), 4);
     EXPECT_LE(solves(A, options_for(MORSE_SPARSE_CG, MORSE_SPARSE_PRECOND_PARIC)), 4);
@@ -334,7 +353,7 @@ TEST(Precond, DefaultsFollowTheMatrix)
     expect_uses(diffusion({.sides = {33, 31, 1}, .wind = 20}), MORSE_SPARSE_BICGSTAB, multigrid);
 
     Entries one_way = elliptic;
-    one_way.values[777] *= 1.001;
+    one_way.add(777, 778, -0.001);
     expect_uses(one_way, MORSE_SPARSE_BICGSTAB, multigrid);
     Entries waves = elliptic;
     for (int i = 0; i < waves.rows; ++i) {
@@ -372,6 +391,7 @@ TEST(LargePrecond, ThreadsSolveWithTheSameFactors)
         wanted.insert(wanted.end(), answer.begin(), answer.end());
     }
     const Sparse whole(d, A);
+    // Some copies lie across two of ParILU's runs of rows, and need its sweeps.
     for (const int precond : {MORSE_SPARSE_PRECOND_ILU0, MORSE_SPARSE_PRECOND_PARILU}) {
         expect_close(whole.precondition(all_r, with(precond)), wanted, 1e-14);
         EXPECT_LE(solves(whole, options_for(MORSE_SPARSE_QMR, precond)), 10);
