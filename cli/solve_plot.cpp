@@ -126,7 +126,7 @@ std::string as_svg(const SolveRequest& request, const SolveReport& report)
         width, height, width, height);
     svg += label(left, 22, "start", request.matrix.substr(request.matrix.rfind('/') + 1));
     svg += label(left, 41, "start", verdict(report));
-    svg += label(right, 41, "end", formatted("true residual (dot) %.2e", report.result.residual));
+    svg += label(right, 22, "end", formatted("true residual (dot) %.2e", report.result.residual));
     svg += axes.grid() + label((left + right) / 2, height - 12, "middle", "iteration");
     svg += "<g transform='rotate(-90)'>" + label(-(top + bottom) / 2, 17, "middle", "relative residual") +
            "</g>\n";
