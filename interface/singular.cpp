@@ -90,7 +90,7 @@ struct TreeSizes {
 template <class R>
 bool conclude(const Call& call, const spectral::Outcome& outcome, R* s, Index count)
 {
-    *call.info = static_cast<Int>(outcome.unconverged);
+    *call.info = static_cast<Int>(outcome.info);
     if (outcome.ending == Ending::MetInfinity || outcome.ending == Ending::MetNan) {
         spoil(s, count);
         *call.info = 1;

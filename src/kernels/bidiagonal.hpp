@@ -15,10 +15,23 @@ struct BidiagonalStep {
     T* last_u;
     T* x;
     T* y;
-    T* v;    ///< Row k, and then its reflection.
-    T* sums; ///< For each piece, a column like W's: its share of W conj(row k).
-    Index pieces;
-    T tau; ///< The conjugate of u's.
+    T* v;         ///< Row k, and then its reflection.
+    T* sums;      ///< For each piece, a column like W's: its share of W conj(row k).
+    Index pieces; ///< Several only if each gets a cache line of y.
+    T tau;        ///< The conjugate of u's.
+
+    /// The pieces share the columns after k, and meet where y and v start a cache line.
+    Index start_of(Index piece) const
+    {
+        if (piece == 0 || piece == pieces) {
+            return piece == 0 ? k + 1 : W.cols;
+        }
+        constexpr Index line = 64 / sizeof(T);
+        return (k + 1 + (W.cols - k - 1) * piece / pieces + line / 2) & -line;
+    }
+
+    /// A pass over a large matrix starts with what the last one left in cache.
+    bool is_backward() const { return pieces > 1 && k % 2 != 0; }
 };
 
 /// x = of_sums (the sum of the pieces) + of_column (column k of W) + of_last_u last_u.
@@ -38,9 +51,6 @@ struct RowSums {
 
 template <class T>
 struct BidiagonalKernels {
-    /// The pieces take turns with runs of so many columns.
-    static constexpr Index run = 64 / sizeof(T);
-
     Index lanes;
     /// Sets x, and moves column k to u. Returns the sum of its squares below the diagonal.
     Real<T> (*take_column)(const BidiagonalStep<T>& step, const Combination<T>& x);

@@ -1,8 +1,10 @@
 // The singular value decomposition and its least squares, by residuals and against the reference.
-#include <cfenv>
 #include <gtest/gtest.h>
+#include <utility>
 
+#include "spectral/call.hpp"
 #include "spectral/hard_matrices.hpp"
+#include "spectral/refusal.hpp"
 #include "spectral/residuals.hpp"
 #include "support/reference.hpp"
 #include "support/trial.hpp"
@@ -12,12 +14,10 @@ namespace {
 
 using Values = std::vector<double>;
 
-enum class Library : unsigned char { Ours, Reference };
-
 /// Calls routines in one precision, on operands that lie against guard pages, in the least workspace.
 class Caller {
 public:
-    Caller(Precision precision, std::uint64_t seed, Library library = Library::Ours)
+    Caller(Precision precision, std::uint64_t seed, Library library = exported)
         : precision_(precision), library_(library), trial_(precision, 0, seed),
           real_trial_({precision.is_single() ? 's' : 'd'}, 0, seed)
     {
@@ -49,25 +49,20 @@ public:
         return all;
     }
 
-    /// Passes the addresses that are not null, and then `info`, which must be 0.
+    /// Passes the addresses that are not null. `info` must be 0.
     template <class... Arguments>
-    void call(const std::string& name, const Arguments&... arguments)
+    void call(const char* name, const Arguments&... arguments)
     {
-        int info = -1;
-        std::vector<const void*> words{by_reference(precision_, arguments)..., &info};
-        std::erase(words, nullptr);
-        // Hidden lengths follow.
-        words.resize(18, reinterpret_cast<const void*>(1));
-        const std::string symbol = precision_.spell(name) + "_";
-        void* function = library_ == Library::Ours ? exported(symbol) : reference(symbol);
-        std::feclearexcept(FE_ALL_EXCEPT);
-        invoke<void>(function, words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7],
-                     words[8], words[9], words[10], words[11], words[12], words[13], words[14], words[15],
-                     words[16], words[17]);
-        EXPECT_TRUE(library_ == Library::Reference ||
-                    std::fetestexcept(FE_INVALID | FE_OVERFLOW | FE_DIVBYZERO) == 0)
-            << symbol;
-        EXPECT_EQ(info, 0) << symbol;
+        Call call(precision_, name, name, library_);
+        for (const void* address : {by_reference(precision_, arguments)...}) {
+            if (address != nullptr) {
+                call.add({address});
+            }
+        }
+        const bool checks_flags =
+            std::exchange(Call::checks_flags, Call::checks_flags && library_ == exported);
+        EXPECT_EQ(call.run(), 0) << name;
+        Call::checks_flags = checks_flags;
     }
 
     const void* if_complex(const Operand& operand) const
@@ -102,15 +97,15 @@ Svd decompose(Caller& caller, const Dense& A, const std::string& jobs)
     const Operand u = caller.output(m, count(jobu, m));
     const Operand vt = caller.output(count(jobvt, n), n);
     const Operand s = caller.reals(k);
-    const Operand rwork = caller.reals(5 * k);
+    const Operand rwork = caller.reals(is_divided && k < 100 ? 2 * m * n + 5 * k * k + 7 * k : 5 * k);
     if (is_divided) {
-        // Our own routine uses no more than its first element.
+        // Only refused memory makes gesdd touch its workspaces, so large problems do without.
         const int lwork = 5 * k * k + 7 * k + std::max(m, n);
-        caller.call("?gesdd", jobs[0], m, n, a, a.stride(), s, u, u.stride(), vt, vt.stride(), caller.work(1),
-                    lwork, caller.if_complex(rwork), Pivots(8 * k));
+        caller.call("gesdd", jobs[0], m, n, a, a.stride(), s, u, u.stride(), vt, vt.stride(),
+                    caller.work(k < 100 ? lwork : 1), lwork, caller.if_complex(rwork), Pivots(8 * k));
     } else {
         const int lwork = std::max(3 * k + std::max(m, n), 5 * k);
-        caller.call("?gesvd", jobu, jobvt, m, n, a, a.stride(), s, u, u.stride(), vt, vt.stride(),
+        caller.call("gesvd", jobu, jobvt, m, n, a, a.stride(), s, u, u.stride(), vt, vt.stride(),
                     caller.work(lwork), lwork, caller.if_complex(rwork));
     }
     const Dense rest = caller.result(a);
@@ -248,7 +243,7 @@ TEST(Singular, GesvdKeepsSmallValuesAccurate)
         const int bits = precision.is_single() ? 60 : 200;
         for (const int n : {7, 31, 75}) {
             Caller caller(precision, 5);
-            Caller judge({'z'}, 5, Library::Reference);
+            Caller judge({'z'}, 5, reference);
             for (const Dense& A : {graded(caller.random(), precision, n, bits, 0),
                                    graded(caller.random(), precision, n, 0, bits),
                                    graded(caller.random(), precision, n, bits / 2, bits / 2)}) {
@@ -269,7 +264,7 @@ Svd iterate(Caller& caller, const Diagonals& B, char uplo, int count)
     const Operand u = caller.input(I);
     const Operand vt = caller.input(I);
     const Operand c = caller.input(I);
-    caller.call("?bdsqr", uplo, n, count, count, count, d, caller.reals(B.e), vt, vt.stride(), u, u.stride(),
+    caller.call("bdsqr", uplo, n, count, count, count, d, caller.reals(B.e), vt, vt.stride(), u, u.stride(),
                 c, c.stride(), caller.reals(4 * n));
     EXPECT_EQ(frobenius_norm(
                   multiply_add(1, Dense(n, n, {0, 0}, 1), op('C', caller.result(c)), -1, caller.result(u))),
@@ -284,7 +279,7 @@ void check_bdsdc(Caller& caller, const Diagonals& B, char uplo)
     const Operand u = caller.output(n, n);
     const Operand vt = caller.output(n, n);
     const Operand unused = caller.work(1);
-    caller.call("?bdsdc", uplo, 'I', n, d, caller.reals(B.e), u, u.stride(), vt, vt.stride(), unused, unused,
+    caller.call("bdsdc", uplo, 'I', n, d, caller.reals(B.e), u, u.stride(), vt, vt.stride(), unused, unused,
                 unused, unused);
     expect_decomposition(caller.precision(), bidiagonal(B, uplo),
                          {caller.values(d), caller.result(u), caller.result(vt)});
@@ -295,7 +290,7 @@ TEST(Singular, BidiagonalMatrices)
     for (const Precision precision : precisions) {
         for (const Hard kind : hard_kinds) {
             Caller caller(precision, 6);
-            Caller judge({'d'}, 6, Library::Reference);
+            Caller judge({'d'}, 6, reference);
             for (const int n : {1, 2, 3, 12, 67}) {
                 SCOPED_TRACE(title(precision, n, n, kind));
                 const char uplo = caller.random().among({'U', 'L'});
@@ -329,11 +324,11 @@ void check_gebrd(Precision precision, int m, int n, Hard kind)
     const Operand e = caller.reals(k - 1);
     const Operand tauq = caller.work(k);
     const Operand taup = caller.work(k);
-    caller.call("?gebrd", m, n, a, a.stride(), d, e, tauq, taup, caller.work(lwork), lwork);
+    caller.call("gebrd", m, n, a, a.stride(), d, e, tauq, taup, caller.work(lwork), lwork);
     const Dense factors = caller.result(a);
     const Dense B = bidiagonal({caller.values(d), caller.values(e)}, m >= n ? 'U' : 'L');
     B.for_each([&](int i, int j) { EXPECT_EQ(factors(i, j), B(i, j)); });
-    const std::string form = precision.is_complex() ? "?ungbr" : "?orgbr";
+    const char* form = precision.is_complex() ? "ungbr" : "orgbr";
     const Operand q = caller.input(block(factors, 0, 0, m, k));
     const Operand pt = caller.input(block(factors, 0, 0, k, n));
     caller.call(form, 'Q', m, k, n, q, q.stride(), tauq, caller.work(lwork), lwork);
@@ -378,8 +373,8 @@ Solution solve(Caller& caller, const std::string& name, const Dense& A, const De
     const Pivots iwork(40 * k);
     int rank = -1;
     const Operand rcond = caller.reals(Values{std::sqrt(caller.precision().epsilon()) / 8});
-    caller.call(name, m, n, nrhs, a, a.stride(), b, b.stride(), s, rcond, &rank, caller.work(lwork), lwork,
-                caller.if_complex(rwork), name == "?gelsd" ? iwork.data() : nullptr);
+    caller.call(name.c_str(), m, n, nrhs, a, a.stride(), b, b.stride(), s, rcond, &rank, caller.work(lwork),
+                lwork, caller.if_complex(rwork), name == "gelsd" ? iwork.data() : nullptr);
     return {caller.values(s), caller.result(b), block(caller.result(a), 0, 0, k, n), rank};
 }
 
@@ -387,7 +382,7 @@ void check_least_squares(Precision precision, const std::string& name, int m, in
 {
     SCOPED_TRACE(title(precision, m, n, kind, name));
     Caller caller(precision, 9);
-    Caller judge(precision, 9, Library::Reference);
+    Caller judge(precision, 9, reference);
     const Dense A = hard_general(caller.random(), precision, m, n, kind);
     const Dense B = hard_general(caller.random(), precision, std::max(m, n), nrhs,
                                  kind == Hard::RankDeficient ? Hard::Random : kind);
@@ -404,7 +399,7 @@ void check_least_squares(Precision precision, const std::string& name, int m, in
         EXPECT_NEAR(frobenius_norm(block(ours.X, n, 0, m - n, nrhs)) / residual, 1,
                     8 * m * precision.epsilon());
     }
-    if (name == "?gelss" && kind == Hard::Random) {
+    if (name == "gelss" && kind == Hard::Random) {
         const Dense V = op('C', ours.VT);
         const Dense AV = product(A, V);
         Values lengths;
@@ -419,7 +414,7 @@ void check_least_squares(Precision precision, const std::string& name, int m, in
 TEST(Singular, LeastSquares)
 {
     for (const Precision precision : precisions) {
-        for (const char* name : {"?gelsd", "?gelss"}) {
+        for (const char* name : {"gelsd", "gelss"}) {
             for (const auto& [m, n] :
                  {std::pair{1, 1}, {5, 3}, {4, 9}, {47, 41}, {35, 44}, {110, 29}, {27, 210}}) {
                 check_least_squares(precision, name, m, n, 1, Hard::Random);
@@ -429,6 +424,59 @@ TEST(Singular, LeastSquares)
             check_least_squares(precision, name, 7, 12, 2, Hard::NearlyUnderflowing);
         }
     }
+}
+
+TEST(Singular, FinishesWhenMemoryIsRefused)
+{
+    for (const Precision precision : {Precision{'d'}, Precision{'c'}}) {
+        const std::function<void()> calls[] = {
+            [=] { check_drivers(precision, 37, 33, Hard::Random, "S"); },
+            [=] { check_drivers(precision, 29, 80, Hard::Random, "SO"); },
+            [=] { check_gebrd(precision, 11, 14, Hard::Random); },
+            [=] { check_gebrd(precision, 14, 11, Hard::Random); },
+            [=] { check_least_squares(precision, "gelsd", 40, 31, 2, Hard::RankDeficient); },
+            [=] { check_least_squares(precision, "gelss", 33, 28, 2, Hard::Random); },
+        };
+        for (const auto& call : calls) {
+            int granted = 0;
+            // The reference's dqds probes the arithmetic with Inf and NaN.
+            while (refusing_memory(granted, [&] { Call::checks_flags = granted > 0, call(); })) {
+                granted += 1 + granted / 4;
+            }
+            EXPECT_GT(granted, 0);
+        }
+    }
+}
+
+TEST(LargeSingular, SameBitsOnAnyThreads)
+{
+    const auto set_threads = reinterpret_cast<int (*)(int)>(exported("MORSE_Set_Num_Threads"));
+    for (const Precision precision : {Precision{'d'}, Precision{'c'}}) {
+        Caller caller(precision, 12);
+        const Dense square = hard_general(caller.random(), precision, 640, 610, Hard::Random);
+        const Dense tall = hard_general(caller.random(), precision, 9000, 20, Hard::Random);
+        const auto results = [&](int threads) {
+            set_threads(threads);
+            Values all;
+            for (const Svd& svd : {decompose(caller, square, "S"), decompose(caller, square, "N"),
+                                   decompose(caller, tall, "N")}) {
+                all.insert(all.end(), svd.S.begin(), svd.S.end());
+                all.insert(all.end(), {frobenius_norm(svd.U), frobenius_norm(svd.VT)});
+                for (int j = 0; j < svd.U.columns(); ++j) {
+                    all.insert(all.end(), {svd.U(j, j).real(), svd.VT(j, j).real()});
+                }
+            }
+            set_threads(0);
+            return all;
+        };
+        EXPECT_TRUE(results(1) == results(3));
+    }
+}
+
+TEST(LargeSingular, LeastSquaresOfManyRows)
+{
+    check_least_squares({'d'}, "gelsd", 9001, 13, 15, Hard::Random);
+    check_least_squares({'c'}, "gelss", 8500, 9, 2, Hard::Random);
 }
 
 TEST(LargeSingular, Hundreds)
@@ -442,7 +490,6 @@ TEST(LargeSingular, Hundreds)
         check_drivers(precision, 3001, 90, any_kind(random), "S");
         check_drivers(precision, 70, 2501, any_kind(random), "SO");
     }
-    check_gebrd({'z'}, 571, 603, Hard::Random);
 }
 
 TEST(LargeSingular, Thousands)

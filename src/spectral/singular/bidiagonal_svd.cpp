@@ -16,7 +16,7 @@ namespace {
 
 /// Up to here LAPACK uses QR iteration too, so the signs of the vectors are mostly its own.
 constexpr Index largest_undivided = 25;
-constexpr Index largest_leaf = 16;
+constexpr Index largest_leaf = 8;
 
 /// The rows [first, first + n) of B. Unless they end it, they have a further column.
 struct Node {
@@ -131,7 +131,7 @@ private:
         const Node root{0, n_, false};
         const int threads = runtime::threads_for(static_cast<double>(n_ * n_) * 4);
         Index levels = 0;
-        while ((Index{1} << levels) < threads && (n_ >> levels) > 4 * largest_leaf) {
+        while ((Index{1} << levels) < threads && (n_ >> levels) > 8 * largest_leaf) {
             ++levels;
         }
         bool* const succeeded = flags_.data();

@@ -13,12 +13,14 @@
 #include "spectral/singular/reduction.hpp"
 #include "tile/orthogonal.hpp"
 #include "tile/safe_range.hpp"
+#include "tile/tall_qr.hpp"
 
 namespace morse::spectral {
 namespace {
 
 using lapack::Form;
 using lapack::Orthogonal;
+using tile::set_to_zero;
 
 /// Hands out the parts of one allocation. A first round, without memory, adds up their sizes.
 template <class T>
@@ -55,12 +57,6 @@ private:
     Index size_ = 0;
     Index lent_ = 0;
 };
-
-template <class T>
-void set_to_zero(const Matrix<T>& A)
-{
-    blas::omatcopy(T(0), A, A);
-}
 
 template <class T>
 void scale(Real<T> factor, const Matrix<T>& A)
@@ -107,6 +103,48 @@ bool is_graded(const Matrix<T>& X)
     return last < largest_modulus(X) / 1024;
 }
 
+/// Reduces each slice of a very tall X to a triangle, and moves those to the top, as often as that pays. The
+/// rows of C undergo the same. Returns how many rows are left. Unlike QR, it passes over memory once.
+template <class T>
+Index shorten(const Matrix<T>& X, const Matrix<T>& C)
+{
+    const Index n = X.cols;
+    const Index height = tile::slice_rows(X);
+    if (height == 0) {
+        return X.rows;
+    }
+    const Index slices = ceil_div(X.rows, height);
+    const Index threads = std::min<Index>(runtime::threads_for(tile::block_time(X, n)), slices);
+    const Index own_size = tile::slice_work_size<T>(height, n);
+    if (const Scratch<T> memory(threads * own_size); memory) {
+        runtime::parallel_for(threads, static_cast<int>(threads), [&](Index piece) {
+            for (Index s = piece; s < slices; s += threads) {
+                const auto [first, count] = runtime::share(X.rows, 1, slices, s);
+                const lapack::Block<T> block(count, n, memory.data() + piece * own_size);
+                T* const tau = block.V.data + lapack::Block<T>::size_for(count, n);
+                block.factor(X.row_range(first, count), tau);
+                blas::add_to(T(0), X.row_range(first, n), {},
+                             [&](Index i, Index j) { return i <= j ? block.R(i, j) : T(0); });
+                for (Index j = 0; j < C.cols; j += n) {
+                    const Index some = std::min(n, C.cols - j);
+                    lapack::larfb<T>({block.V, lapack::Direction::Forward}, Uplo::Lower, block.F.adjoint(),
+                                     C.block(first, j, count, some), block.R.col_range(0, some));
+                }
+            }
+        });
+    } else {
+        return X.rows;
+    }
+    for (Index s = 1; s < slices; ++s) {
+        const Index first = runtime::share(X.rows, 1, slices, s).first;
+        blas::omatcopy(T(1), X.row_range(first, n), X.row_range(s * n, n));
+        for (Index j = 0; j < C.cols; ++j) {
+            blas::swap(C.col(j).segment(first, n), C.col(j).segment(s * n, n));
+        }
+    }
+    return shorten(X.row_range(0, slices * n), C);
+}
+
 /// X = Q0 Q B P^T, with the QR factorization and the second stage where they pay.
 template <class T>
 class Reduction {
@@ -114,10 +152,9 @@ public:
     using R = Real<T>;
 
     struct Needs {
-        bool left_reflections;
-        bool right_reflections;
-        bool left_vectors; ///< Products with Q, and not only with its adjoint.
+        bool left_vectors; ///< Products with Q after run().
         bool right_vectors;
+        bool has_room; ///< The reference's workspace holds several squares, so ours may too.
         Index width;
     };
 
@@ -134,7 +171,7 @@ public:
                                               nullptr, nullptr, needs.width}
     {
         if (is_factored_) {
-            reduced_.X = needs.left_reflections ? memory.matrix(n_, n_) : X.row_range(0, n_);
+            reduced_.X = needs.left_vectors ? memory.matrix(n_, n_) : X.row_range(0, n_);
         }
         if (needs.width > 1) {
             const Index size = ChasedReflections<T>::size_for(n_, needs.width);
@@ -159,12 +196,12 @@ public:
             factor(routine, of_left);
         }
         if (needs_.width == 1) {
-            bidiagonalize(reduced_, needs_.left_reflections || needs_.right_reflections, work_);
+            bidiagonalize(reduced_, needs_.left_vectors || needs_.right_vectors, work_);
         } else {
             reduce_to_band(reduced_, work_);
         }
         if (of_left.cols > 0) {
-            apply_reflections(reduced_.Q(), Form::Adjoint, of_left.row_range(0, reduced_.X.rows));
+            apply(reduced_.Q(), Form::Adjoint, of_left.row_range(0, reduced_.X.rows));
         }
         if (of_right.cols > 0) {
             apply_P(Form::Adjoint, of_right);
@@ -182,6 +219,9 @@ public:
 
     Bidiagonal<R> bidiagonal() const { return {n_, reduced_.d, reduced_.e}; }
 
+    /// LAPACK's info, given that of the iteration: a GPU may have failed too.
+    Index info(Index unconverged) const { return gpu_info_ != 0 ? gpu_info_ : unconverged; }
+
     /// C = Q0 Q C, where only the corner of n rows and `cols` columns is given. The identity surrounds it.
     void transform_left(const Matrix<T>& C, Index cols, T* memory) const
     {
@@ -189,7 +229,7 @@ public:
             chased_[0]->apply(C.block(0, 0, n_, cols));
         }
         if (is_factored_) {
-            apply_reflections(reduced_.Q(), Form::Plain, C.block(0, 0, n_, cols));
+            apply(reduced_.Q(), Form::Plain, C.block(0, 0, n_, cols));
         }
         if (memory != nullptr) {
             expand_at_once(C, memory);
@@ -200,7 +240,7 @@ public:
         for (Index j = cols; j < C.cols; ++j) {
             C(j, j) = 1;
         }
-        apply_reflections(is_factored_ ? Orthogonal<T>{X_, tau_} : reduced_.Q(), Form::Plain, C);
+        apply(is_factored_ ? Orthogonal<T>{X_, tau_} : reduced_.Q(), Form::Plain, C);
     }
 
     /// The memory with which transform_left() is faster, for singular vectors.
@@ -222,11 +262,24 @@ private:
     /// Below this, the steps of a second factorization cost more than the rows that it saves.
     static Index least_factored() { return settings().tile_size != 0 ? 0 : 2000; }
 
+    /// The faster way takes a copy of the reflections.
+    void apply(const Orthogonal<T>& Q, Form form, const Matrix<T>& C) const
+    {
+        if (needs_.has_room || Q.V.cols <= 256) {
+            apply_reflections(Q, form, C);
+        } else {
+            note(tile::ormqr(Q, form, C));
+        }
+    }
+
+    void note(Index info) const { gpu_info_ = gpu_info_ != 0 ? gpu_info_ : info; }
+
     void factor(const char* routine, const Matrix<T>& C) const
     {
-        tile::geqrf(routine, X_, tau_);
+        const Matrix<T> X = X_.row_range(0, needs_.left_vectors ? X_.rows : shorten(X_, C));
+        note(tile::geqrf(routine, X, tau_));
         if (C.cols > 0) {
-            tile::ormqr<T>({X_, tau_}, Form::Adjoint, C);
+            apply({X, tau_}, Form::Adjoint, C.row_range(0, X.rows));
         }
         const Matrix<T>& triangle = reduced_.X;
         if (triangle.data != X_.data) {
@@ -242,7 +295,7 @@ private:
     void apply_P(Form form, const Matrix<T>& C) const
     {
         if (const Orthogonal<T> P = reduced_.P(); P.V.cols > 0) {
-            apply_reflections(P, form, C.row_range(needs_.width, P.V.rows));
+            apply(P, form, C.row_range(needs_.width, P.V.rows));
         }
     }
 
@@ -276,6 +329,7 @@ private:
     bool is_factored_;
     T* tau_;
     Reduced<T> reduced_;
+    mutable Index gpu_info_ = 0;
     T* work_ = nullptr;
     T* chased_memory_[2] = {};
     std::optional<ChasedReflections<T>> chased_[2];
@@ -357,7 +411,7 @@ public:
         }
         left_.move_home();
         right_.move_home();
-        return {Ending::Finished, unconverged};
+        return {Ending::Finished, reduction_.info(unconverged)};
     }
 
 private:
@@ -371,7 +425,7 @@ private:
         const bool is_cramped = settings().tile_size == 0 &&
                                 ((has_left && left.data == X.data) || (has_right && right.data == X.data));
         const bool is_ruled_out = width > 1 && accuracy == Accuracy::Relative && (is_cramped || is_graded(X));
-        return {has_left, has_right, has_left, has_right, is_ruled_out ? 1 : width};
+        return {has_left, has_right, accuracy == Accuracy::Absolute, is_ruled_out ? 1 : width};
     }
 
     Index n_;
@@ -440,6 +494,7 @@ public:
             transform(far_.C, n_, expansion_);
             far_.move_home();
         }
+        outcome.info = reduction_.info(outcome.info);
         return outcome;
     }
 
@@ -450,7 +505,7 @@ private:
         // The second stage's reflections reach the right-hand sides one by one.
         const bool is_light =
             accuracy == Accuracy::Absolute && (count <= X.cols / 32 || settings().tile_size != 0);
-        return {is_wide, true, is_wide, !is_wide,
+        return {is_wide, !is_wide, false,
                 is_light ? best_width<T>(Reduction<T>::rows_reduced(X), X.cols, false) : 1};
     }
 

@@ -16,7 +16,7 @@ enum class Ending : unsigned char {
 
 struct Outcome {
     Ending ending = Ending::Finished;
-    Index unconverged = 0; ///< Elements of the off-diagonal.
+    Index info = 0; ///< Elements of the off-diagonal that did not converge, or the code of a GPU's failure.
     Index rank = 0;
 };
 

@@ -26,6 +26,16 @@ namespace {
 using kernels::moderate;
 
 constexpr Index most_pieces = 32;
+/// Nanoseconds of a step that repay a thread on a core nearby.
+constexpr double least_share = 1800;
+
+template <class T>
+void prefetch(const T* array, Index first, Index end)
+{
+    for (Index i = first; i < end; i += 64 / sizeof(T)) {
+        __builtin_prefetch(array + i);
+    }
+}
 
 template <class T>
 void bidiagonalize_in_place(const Reduced<T>& result)
@@ -49,8 +59,8 @@ void bidiagonalize_in_place(const Reduced<T>& result)
     }
 }
 
-/// Works on an aligned copy. While that is too large for the cache, the pass only reads it, and the updates
-/// of a panel of steps wait in L R^T.
+/// Works on an aligned copy. While that is too large for the last cache, the pass only reads it, and the
+/// updates of a panel of steps wait in L R^T.
 template <class T>
 class OneStage {
 public:
@@ -75,7 +85,7 @@ public:
         std::fill_n(R_.data, 2 * ld_of_rows_, T(0));
         point_to_pair(0);
         step_.last_u = &L_(0, 2);
-        runtime::Crew::run(threads_now(), [&](const runtime::Crew& crew) {
+        run_on_crew([&](const runtime::Crew& crew) {
             while (step_.pieces > 1 && step_.k < n_) {
                 take_step(crew, -1);
             }
@@ -89,6 +99,7 @@ public:
 
 private:
     using R = Real<T>;
+    using Pass = void (*)(const kernels::BidiagonalStep<T>&, Index);
 
     /// To a multiple of a power of two.
     static Index padded(Index count, Index unit) { return (count + unit - 1) & -unit; }
@@ -106,26 +117,39 @@ private:
     bool is_blocked(Index k) const
     {
         const Index forced = settings().tile_size;
-        return forced != 0 ? n_ - k > forced + 3 : n_ - k > 128 && bytes_at(k) > 4 * settings().l2_cache;
+        return forced != 0 ? n_ - k > forced + 3 : n_ - k > 128 && bytes_at(k) > 24 * settings().l2_cache;
     }
 
     /// Only the sizes decide this, since it orders a sum.
     Index pieces_at(Index k) const
     {
-        const Index by_size =
-            settings().tile_size != 0 ? (n_ - k) / 8 : std::min(bytes_at(k) >> 17, (n_ - k) / 32);
+        const Index by_size = settings().tile_size != 0
+                                  ? (n_ - k) / 16
+                                  : std::min(bytes_at(k) * parts<T> >> 17,
+                                             std::max<Index>((n_ - k) / 128, n_ - k >= 64 ? 2 : 1));
         return static_cast<Index>(
             std::bit_floor(static_cast<std::size_t>(std::clamp<Index>(by_size, 1, most_pieces))));
     }
 
-    int threads_now() const
+    /// Each step sends a few vectors to every thread and back.
+    int useful_threads() const
     {
-        if (step_.pieces == 1) {
-            return 1;
+        const double time = static_cast<double>(bytes_at(step_.k) * parts<T>) / 90;
+        const double threads = std::min(time / (least_share * distance_ * (1 + distance_) / 2),
+                                        static_cast<double>(step_.pieces));
+        return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(threads, 1.0))));
+    }
+
+    template <class Steps>
+    void run_on_crew(const Steps& steps)
+    {
+        int threads = 1;
+        if (step_.pieces > 1) {
+            distance_ = runtime::Crew::distance();
+            const double time = static_cast<double>(bytes_at(step_.k) * (n_ - step_.k)) / 400;
+            threads = std::min(useful_threads(), runtime::threads_for(time));
         }
-        const int wanted =
-            runtime::threads_for(static_cast<double>(bytes_at(step_.k) * (n_ - step_.k)) / 400);
-        return static_cast<int>(std::min<Index>(wanted, step_.pieces));
+        runtime::Crew::run(threads, steps);
     }
 
     void lay_out(T* start)
@@ -162,7 +186,7 @@ private:
 
     void reduce_panel()
     {
-        runtime::Crew::run(threads_now(), [&](const runtime::Crew& crew) {
+        run_on_crew([&](const runtime::Crew& crew) {
             for (Index pair = 0; pair < panel_; ++pair) {
                 point_to_pair(pair);
                 step_.last_u = step_.u + 2 * ld_;
@@ -221,7 +245,7 @@ private:
         kernels::Reflection<T> H{0, step_.u[k], 1};
         if (is_safe(squares_)) {
             H = kernels::reflection_for(H.beta, squares_);
-        } else {
+        } else if (tail.size > 0 || is_complex<T>) {
             H.tau = lapack::larfg(H.beta, tail);
         }
         kernel_.scale(step_.u, k, rows_, T(1), H.scale);
@@ -245,7 +269,7 @@ private:
         if (is_safe(squares)) {
             H = kernels::reflection_for(H.beta, squares);
             of_column = -H.beta * conjugate(H.scale);
-        } else {
+        } else if (lead + 1 < n_ || is_complex<T>) {
             // The products of so short a row may have underflowed.
             H.tau = lapack::larfg(H.beta, row_from(lead + 1));
             of_column = 1;
@@ -282,6 +306,35 @@ private:
         return along_y;
     }
 
+    static void pass_over(Pass pass, const kernels::BidiagonalStep<T>& step, Index first_piece, Index count)
+    {
+        for (Index i = 0; i < count; ++i) {
+            pass(step, first_piece + (step.is_backward() ? count - 1 - i : i));
+        }
+    }
+
+    /// Each thread asks for all that another has written at once, and not line by line as it gets there.
+    void share_pass(const runtime::Crew& crew, int threads, Pass pass) const
+    {
+        crew.sum(threads, [pass, threads, step = step_](int thread) {
+            const auto [first, count] = runtime::share(step.pieces, 1, threads, thread);
+            if (thread > 0) {
+                prefetch(step.u, step.k, step.W.rows);
+                prefetch(step.x, step.k, step.W.rows);
+                prefetch(step.y, step.start_of(first), step.start_of(first + count));
+                prefetch(step.v, step.start_of(first), step.start_of(first + count));
+            }
+            pass_over(pass, step, first, count);
+            return 0;
+        });
+        const Index own = step_.pieces / threads;
+        prefetch(step_.v, step_.start_of(own), cols_);
+        prefetch(step_.y, step_.start_of(own), cols_);
+        for (Index piece = own; piece < step_.pieces; ++piece) {
+            prefetch(step_.sums + piece * ld_, step_.k, rows_);
+        }
+    }
+
     /// `pending` counts the columns of L and R that W lacks, or is negative if the pass updates W.
     void take_step(const runtime::Crew& crew, Index pending)
     {
@@ -294,16 +347,11 @@ private:
             prepare_pass(pending);
         }
         const auto pass = pending >= 0 ? kernel_.multiply : kernel_.update_and_multiply;
-        if (step_.pieces == 1) {
-            pass(step_, 0);
+        if (const int threads = crew.size() == 1 ? 1 : std::min(crew.size(), useful_threads());
+            threads == 1) {
+            pass_over(pass, step_, 0, step_.pieces);
         } else {
-            const auto threads = static_cast<int>(std::min<Index>(crew.size(), step_.pieces));
-            crew.sum(threads, [pass, threads, step = step_](int thread) {
-                for (Index piece = thread; piece < step.pieces; piece += threads) {
-                    pass(step, piece);
-                }
-                return 0;
-            });
+            share_pass(crew, threads, pass);
         }
         const kernels::Combination<T> x = reflect_row(pending);
         ++step_.k;
@@ -327,6 +375,7 @@ private:
     Matrix<T> R_{}; ///< Columns y and v.
     T* weights_ = nullptr;
     kernels::BidiagonalStep<T> step_{};
+    double distance_ = 1;
     R squares_ = 0; ///< Of u's tail.
 };
 

@@ -11,7 +11,7 @@ namespace morse::spectral {
 namespace {
 
 /// Smaller blocks converge before bisection has narrowed its intervals.
-constexpr Index least_bisected_order = 6;
+constexpr Index least_bisected_order = 5;
 
 /// For `squares`, the sum of those of f and g. The root and the division run side by side.
 MORSE_INLINE Givens quick_givens(double f, double g, double squares)
@@ -49,15 +49,20 @@ TwoByTwo solve_two_by_two(double f, double g, double h)
     return {{(c + s * slope) / growth, h / f * s / growth, f * growth}, {c, s, h / growth}};
 }
 
-/// The smaller singular value of (f g; 0 h), whose elements are at most `size`.
-double smaller_value(double f, double g, double h, double size)
+/// A multiple of the first column of B^T B - shift^2, where B starts with (d e), and the shift is the smaller
+/// singular value of its corner (f g; 0 h). Its elements are at most `size`.
+MORSE_INLINE std::pair<double, double> shifted_column(double d, double e, double f, double g, double h,
+                                                      double size)
 {
-    const double scale = 1 / size;
-    const double a = std::abs(f) * scale;
-    const double b = g * scale;
-    const double c = std::abs(h) * scale;
-    return 2 * a * std::abs(h) /
-           (std::sqrt((a + c) * (a + c) + b * b) + std::sqrt((a - c) * (a - c) + b * b));
+    if (size < 0x1p-40 || size > 0x1p45) [[unlikely]] {
+        for (double* x : {&d, &e, &f, &g, &h}) {
+            *x /= size;
+        }
+    }
+    const double product = f * h;
+    const double root = std::sqrt(((f + h) * (f + h) + g * g) * ((f - h) * (f - h) + g * g));
+    const double larger_square = (f * f + h * h + g * g + root) / 2;
+    return {d * d * larger_square - product * product, d * e * larger_square};
 }
 
 /// An unreduced block, seen so that the bulge runs down. Upwards, it is the reversed transpose.
@@ -196,7 +201,7 @@ private:
         if (least_ <= shiftable) {
             sweep_without_shift(B);
         } else {
-            sweep(B, smaller_value(B.d[order - 2], B.e[order - 2], B.d[order - 1], largest_));
+            sweep(B);
         }
         return order;
     }
@@ -249,15 +254,12 @@ private:
         return {of_columns, {of_columns.c * d + of_columns.s * e, of_columns.s * next_d}};
     }
 
-    void sweep(const Chain<R> B, double shift)
+    void sweep(const Chain<R> B)
     {
         const bool is_moderate = largest_ < 0x1p100;
         double d = B.d[0];
         double e = B.e[0];
-        // This is the first column of B^T B - shift^2, divided by the larger of d and the shift.
-        const double larger = std::copysign(std::max(std::abs(d), shift), d);
-        double f = (std::abs(d) - shift) * (std::abs(d) / larger + shift / larger);
-        double g = e * (d / larger);
+        auto [f, g] = shifted_column(d, e, B.d[B.last() - 1], B.e[B.last() - 1], B.d[B.last()], largest_);
         for (Index i = 0; i < B.last(); ++i) {
             const double next_d = B.d[i + 1];
             const double next_e = i + 1 < B.last() ? B.e[i + 1] : 0;

@@ -149,10 +149,16 @@ Index best_width(Index m, Index n, bool has_vectors)
     if (const Index forced = settings().tile_size; forced != 0) {
         return n > 3 * forced ? std::clamp<Index>(forced, 2, widest_band) : 1;
     }
-    // One stage is as fast while the last level of the cache holds the matrix. With vectors, the second stage
-    // doubles the back-transformation.
-    const Index least_bytes = (has_vectors ? 96 : 24) * std::max<Index>(settings().l2_cache, 1 << 20);
-    return m * n * Index{sizeof(T)} > least_bytes ? (is_complex<T> ? 32 : 48) : 1;
+    // One stage slows down outside the level 2 cache. But with vectors, a second stage doubles the
+    // back-transformation, which only pays outside the last level.
+    const Index cache = std::max<Index>(settings().l2_cache, 1 << 20);
+    if (has_vectors) {
+        return m * n * Index{sizeof(Real<T>)} > 40 * cache ? widest_band : 1;
+    }
+    if (m * n <= cache / 3) {
+        return 1;
+    }
+    return n < 1200 ? 24 : (n < 2400 || is_complex<T> ? 32 : 48);
 }
 
 template <class T>

@@ -109,18 +109,102 @@ void scale_after(T* array, Index lead, Index end, T leading, T factor)
     }
 }
 
+/// A pack's elements as they lie in memory. A complex product is then one with x and one with i x, and only
+/// the vectors that a group of columns shares need a shuffle.
+template <class T>
+struct Stored {
+    Vec<T> half[parts<T>];
+
+    static MORSE_INLINE Stored at(const T* p)
+    {
+        Stored x;
+        MORSE_UNROLL
+        for (int h = 0; h < parts<T>; ++h) {
+            x.half[h] = load(reinterpret_cast<const Real<T>*>(p) + h * lanes<T>).re;
+        }
+        return x;
+    }
+
+    MORSE_INLINE void store_at(T* p) const
+    {
+        MORSE_UNROLL
+        for (int h = 0; h < parts<T>; ++h) {
+            store({half[h]}, reinterpret_cast<Real<T>*>(p) + h * lanes<T>);
+        }
+    }
+
+    /// Half h of i x.
+    MORSE_INLINE Vec<T> turned(int h) const
+    {
+#if HWY_TARGET == HWY_SCALAR
+        return h == 0 ? hn::Neg(half[parts<T> - 1]) : half[0];
+#else
+        const Vec<T> signs = hn::OddEven(hn::Zero(Tag<T>()), hn::Set(Tag<T>(), Real<T>(-0.0)));
+        return hn::Xor(hn::Reverse2(Tag<T>(), half[h]), signs);
+#endif
+    }
+
+    /// Subtracts x times a number.
+    MORSE_INLINE void subtract(const Stored& x, Pack<T> number)
+    {
+        MORSE_UNROLL
+        for (int h = 0; h < parts<T>; ++h) {
+            half[h] = hn::NegMulAdd(x.half[h], number.re, half[h]);
+            if constexpr (is_complex<T>) {
+                half[h] = hn::NegMulAdd(x.turned(h), number.im, half[h]);
+            }
+        }
+    }
+
+    /// Adds the products with conj(x) to some lanes of a sum.
+    MORSE_INLINE void add_products(const Stored& x, Pack<T>& sum) const
+    {
+        MORSE_UNROLL
+        for (int h = 0; h < parts<T>; ++h) {
+            sum.re = hn::MulAdd(half[h], x.half[h], sum.re);
+            if constexpr (is_complex<T>) {
+                sum.im = hn::MulAdd(half[h], x.turned(h), sum.im);
+            }
+        }
+    }
+};
+
+/// sums += columns conj(weights), for one pack of rows.
+template <int Group, class T>
+MORSE_INLINE void add_columns(const T* columns, Index ld, const Pack<T> (&weights)[Group], T* sums)
+{
+    Stored<T> sum = Stored<T>::at(sums);
+    [[maybe_unused]] Stored<T> by_imaginary;
+    MORSE_UNROLL
+    for (int c = 0; c < Group; ++c) {
+        const Stored<T> column = Stored<T>::at(columns + c * ld);
+        MORSE_UNROLL
+        for (int h = 0; h < parts<T>; ++h) {
+            sum.half[h] = hn::MulAdd(column.half[h], weights[c].re, sum.half[h]);
+            if constexpr (is_complex<T>) {
+                by_imaginary.half[h] = c == 0
+                                           ? hn::Mul(column.half[h], weights[c].im)
+                                           : hn::MulAdd(column.half[h], weights[c].im, by_imaginary.half[h]);
+            }
+        }
+    }
+    if constexpr (is_complex<T>) {
+        sum = {{hn::Sub(sum.half[0], by_imaginary.turned(0)), hn::Sub(sum.half[1], by_imaginary.turned(1))}};
+    }
+    sum.store_at(sums);
+}
+
 /// A group of columns gives its elements of row k, and is added to the sums while the next group is read.
 template <bool Updates, class T>
 void pass(const BidiagonalStep<T>& shared, Index piece)
 {
     constexpr int group = (vector_registers == 32 ? 4 : 2) / parts<T>;
-    constexpr Index run = BidiagonalKernels<T>::run;
     const Index k = shared.k;
+    const Index first = shared.start_of(piece) & -Index{group};
+    const Index end = shared.start_of(piece + 1);
     const Index top = vector_start<T>(k);
     const Index rows = shared.W.rows;
-    const Index cols = shared.W.cols;
     const Index ld = shared.W.col_stride;
-    const Index skip = (shared.pieces - 1) * run;
     const T* const u = shared.u;
     const T* const last_u = shared.last_u;
     const T* const x = shared.x;
@@ -130,27 +214,21 @@ void pass(const BidiagonalStep<T>& shared, Index piece)
     T* const sums = shared.sums + piece * ld;
     const Pack<T> tau = splat(shared.tau);
 
-    // The number of pieces is a power of two.
-    const Index first_run = (k + 1) / run + ((piece - (k + 1) / run) & (shared.pieces - 1));
-    Index j = std::max(first_run * run, (k + 1) / group * group);
-    const T* last = W + std::min(j, cols - group) * ld;
+    for (Index i = top; i < rows; i += lanes<T>) {
+        store(zero<T>(), sums + i);
+    }
+    if (first >= end) {
+        return;
+    }
+    const Index step = shared.is_backward() ? -group : group;
+    Index j = shared.is_backward() ? end - group : first;
+    const T* last = W + j * ld;
     Pack<T> row[group];
     MORSE_UNROLL
     for (int c = 0; c < group; ++c) {
         row[c] = zero<T>();
     }
-    for (Index i = top; i < rows; i += lanes<T>) {
-        store(zero<T>(), sums + i);
-    }
-    const auto add_last = [&](Index i) HWY_ATTR {
-        Pack<T> sum = load(sums + i);
-        MORSE_UNROLL
-        for (int c = 0; c < group; ++c) {
-            sum = mul_add<true>(load(last + c * ld + i), row[c], sum);
-        }
-        store(sum, sums + i);
-    };
-    for (; j < cols; j += group, j += j % run == 0 ? skip : 0) {
+    for (; j >= first && j < end; j += step) {
         T* const columns = W + j * ld;
         Pack<T> old_y[group];
         Pack<T> old_v[group];
@@ -162,19 +240,20 @@ void pass(const BidiagonalStep<T>& shared, Index piece)
             dots[c] = zero<T>();
         }
         for (Index i = top; i < rows; i += lanes<T>) {
-            add_last(i);
-            Pack<T> a[group];
+            Stored<T> a[group];
             MORSE_UNROLL
             for (int c = 0; c < group; ++c) {
-                a[c] = load(columns + c * ld + i);
+                a[c] = Stored<T>::at(columns + c * ld + i);
                 if constexpr (Updates) {
-                    a[c] = mul_sub(load(x + i), old_v[c], mul_sub(load(last_u + i), old_y[c], a[c]));
+                    a[c].subtract(Stored<T>::at(last_u + i), old_y[c]);
+                    a[c].subtract(Stored<T>::at(x + i), old_v[c]);
                 }
-                dots[c] = mul_add<true>(a[c], load(u + i), dots[c]);
+                a[c].add_products(Stored<T>::at(u + i), dots[c]);
             }
+            add_columns(last + i, ld, row, sums + i);
             MORSE_UNROLL
-            for (int c = 0; Updates && c < group; ++c) {
-                store(a[c], columns + c * ld + i);
+            for (int c = 0; c < (Updates ? group : 0); ++c) {
+                a[c].store_at(columns + c * ld + i);
             }
         }
         MORSE_UNROLL
@@ -189,7 +268,7 @@ void pass(const BidiagonalStep<T>& shared, Index piece)
         last = columns;
     }
     for (Index i = top; i < rows; i += lanes<T>) {
-        add_last(i);
+        add_columns(last + i, ld, row, sums + i);
     }
 }
 
