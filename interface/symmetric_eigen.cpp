@@ -62,8 +62,14 @@ bool concludes(const Call& call, Status status, Real<T>* w, Index n)
     if (status == Status::NotFinite) {
         spoil(w, n);
     }
-    *call.info = status == Status::NotFinite || status == Status::NotConverged ? 1 : 0;
+    *call.info = status == Status::NotFinite || status == Status::Failed ? 1 : 0;
     return status != Status::Refused;
+}
+
+bool concludes(const Call& call, std::optional<Index> info)
+{
+    *call.info = static_cast<Int>(info.value_or(0));
+    return info.has_value();
 }
 
 template <class T>
@@ -162,8 +168,8 @@ bool syevr(const Call& call, const char* jobz, const Range<Real<T>>& range, cons
     if (vectors.value && failures != nullptr) {
         std::fill_n(failures, result.count, 0);
     }
-    // LAPACK gives the supports only of all vectors together.
-    for (Index j = 0; vectors.value && supports != nullptr && result.count == n && j < n; ++j) {
+    // LAPACK gives the supports only where all vectors are asked for, and other callers may have no room.
+    for (Index j = 0; vectors.value && supports != nullptr && selection.count == n && j < n; ++j) {
         supports[2 * j] = 1;
         supports[2 * j + 1] = static_cast<Int>(n);
     }
@@ -177,7 +183,7 @@ bool sytrd(const Call& call, const char* uplo, Index n, T* a, Index lda, Real<T>
     return !call.accepts(Arg{1, uplo_flag(uplo).legal}, Arg{2, n >= 0}, Arg{4, call.fits(lda, n, n)},
                          Arg{9, work.holds(1)}) ||
            !work.answer(n) || n == 0 ||
-           spectral::sytrd(uplo_flag(uplo).value, column_major(a, n, n, lda), d, e, tau);
+           concludes(call, spectral::sytrd(uplo_flag(uplo).value, column_major(a, n, n, lda), d, e, tau));
 }
 
 template <class T>
@@ -186,7 +192,7 @@ bool orgtr(const Call& call, const char* uplo, Index n, T* a, Index lda, const T
     return !call.accepts(Arg{1, uplo_flag(uplo).legal}, Arg{2, n >= 0}, Arg{4, call.fits(lda, n, n)},
                          Arg{7, work.holds(n - 1)}) ||
            !work.answer(n - 1) || n == 0 ||
-           spectral::orgtr(uplo_flag(uplo).value, column_major(a, n, n, lda), tau);
+           concludes(call, spectral::orgtr(uplo_flag(uplo).value, column_major(a, n, n, lda), tau));
 }
 
 /// A product from the right is one from the left, on the transposed view.
@@ -202,9 +208,10 @@ void ormtr(const Call& call, const char* side, const char* uplo, const char* tra
                      Arg{7, call.fits(lda, C.rows, C.rows)}, Arg{10, call.fits(ldc, m, n)},
                      Arg{12, work.holds(C.cols)}) &&
         work.answer(C.cols) && C.cols > 0 && C.rows > 1) {
-        spectral::ormtr(uplo_flag(uplo).value, column_major(a, C.rows, C.rows, lda), tau,
-                        is_complex<T> && !is_left,
-                        is_adjoint == is_left ? lapack::Form::Adjoint : lapack::Form::Plain, C);
+        concludes(call,
+                  spectral::ormtr(uplo_flag(uplo).value, column_major(a, C.rows, C.rows, lda), tau,
+                                  is_complex<T> && !is_left,
+                                  is_adjoint == is_left ? lapack::Form::Adjoint : lapack::Form::Plain, C));
     }
 }
 

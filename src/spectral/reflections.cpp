@@ -229,33 +229,34 @@ void Reflections<T>::copy_panel(const Orthogonal<T>& Q, Index step) const
 }
 
 template <class T>
-void Reflections<T>::apply_panels(const Matrix<T>& C) const
+Index Reflections<T>::apply_panels(const Matrix<T>& C) const
 {
     if (is_reversed_) {
         reverse_rows(C);
     }
-    for (Index step = 0; step < groups_; ++step) {
+    Index info = 0;
+    for (Index step = 0; info == 0 && step < groups_; ++step) {
         const Index first = first_reflection(step);
         const T* const tau = group(step).data;
         const Matrix<const T> V =
             column_major(tau + count_, m_ - first, std::min(count_, k_ - first), m_ - first);
-        tile::ormqr<T>({V, tau}, form_, C.row_range(first, V.rows));
+        info = tile::ormqr<T>({V, tau}, form_, C.row_range(first, V.rows));
     }
     if (is_reversed_) {
         reverse_rows(C);
     }
+    return info;
 }
 
 template <class T>
-void Reflections<T>::apply(const Matrix<T>& C, bool is_identity) const
+Index Reflections<T>::apply(const Matrix<T>& C, bool is_identity) const
 {
     if (C.empty() || k_ == 0) {
-        return;
+        return 0;
     }
     const Matrix<T> stored = is_reversed_ ? C.rows_reversed() : C;
     if (count_ > longest_count) {
-        apply_panels(stored);
-        return;
+        return apply_panels(stored);
     }
     for_each_strip(stored, k_ * (2 * m_ - k_), [&](const Strip<T>& strip) {
         for (Index step = 0; step < groups_; ++step) {
@@ -266,18 +267,18 @@ void Reflections<T>::apply(const Matrix<T>& C, bool is_identity) const
             }
         }
     });
+    return 0;
 }
 
 template <class T>
-void apply_reflections(const Orthogonal<T>& Q, Form form, const Matrix<T>& C)
+Index apply_reflections(const Orthogonal<T>& Q, Form form, const Matrix<T>& C)
 {
     if (suits_strips<T>(C.rows) && C.cols > 2) {
         if (const Scratch<T> memory(Reflections<T>::size_for(Q.V.rows, Q.V.cols)); memory) {
-            Reflections<T>(Q, form, memory.data()).apply(C);
-            return;
+            return Reflections<T>(Q, form, memory.data()).apply(C);
         }
     }
-    tile::ormqr(Q, form, C);
+    return tile::ormqr(Q, form, C);
 }
 
 namespace {

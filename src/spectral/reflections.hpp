@@ -16,9 +16,10 @@ public:
     Reflections(const lapack::Orthogonal<T>& Q, lapack::Form form, T* memory);
 
     /// C = Q C, for a C in either layout. Its rows are reversed if those of the vectors are.
-    void apply(const Matrix<T>& C) const { apply(C, false); }
+    /// Returns as ormqr.
+    Index apply(const Matrix<T>& C) const { return apply(C, false); }
     /// The same, sooner, where C holds the identity and the form is plain.
-    void apply_to_identity(const Matrix<T>& C) const { apply(C, true); }
+    Index apply_to_identity(const Matrix<T>& C) const { return apply(C, true); }
 
 private:
     /// The groups are numbered in the order in which they act.
@@ -26,8 +27,8 @@ private:
     kernels::ReflectionGroup<T> group(Index step) const;
     void copy_group(const lapack::Orthogonal<T>& Q, Index step) const;
     void copy_panel(const lapack::Orthogonal<T>& Q, Index step) const;
-    void apply(const Matrix<T>& C, bool is_identity) const;
-    void apply_panels(const Matrix<T>& C) const;
+    Index apply(const Matrix<T>& C, bool is_identity) const;
+    Index apply_panels(const Matrix<T>& C) const;
 
     Index m_;
     Index k_;
@@ -41,7 +42,7 @@ private:
 
 /// As ormqr, without the cost of its triangular factors where strips of C stay in cache.
 template <class T>
-void apply_reflections(const lapack::Orthogonal<T>& Q, lapack::Form form, const Matrix<T>& C);
+Index apply_reflections(const lapack::Orthogonal<T>& Q, lapack::Form form, const Matrix<T>& C);
 
 /// The reflections of a bulge chase on a band of order n and width b. Step t of sweep s acts on at most b
 /// rows, from number s + 1 + t b on. Q is their product, by sweeps and within each by steps.

@@ -104,7 +104,8 @@ Spectrum syevr(Precision p, const Dense& A, char job, char uplo, bool expert, co
         call.add_work((p.is_complex() ? 2 : 8) * n).add_reals(7 * n, false);
         call.add_work(5 * n, sizeof(int), false).add_work(n, sizeof(int), false);
     } else {
-        call.add_work(2 * wanted.count, sizeof(int), false).add_work((p.is_complex() ? 2 : 26) * n);
+        call.add_work(wanted.range != 'V' && wanted.count == n ? 2 * n : 0, sizeof(int), false)
+            .add_work((p.is_complex() ? 2 : 26) * n);
         call.add_reals(24 * n, true).add_work(10 * n, sizeof(int), true);
     }
     EXPECT_EQ(call.run(), 0);
@@ -266,7 +267,7 @@ TEST(Symmetric, AnIntervalHasItsUpperEndOnly)
         expect_eigenpairs(p, A, part);
         EXPECT_EQ(part.values, (std::vector<double>{4, 5}));
         syevr(p, A, 'N', 'L', true, {'V', 0, 0, {3, 3.5, 0}});
-        syevr(p, A, 'N', 'L', true, {'V', 0, 70, {-infinity, infinity, 0}});
+        syevr(p, A, 'V', 'L', false, {'V', 0, 70, {-infinity, infinity, 0}});
     }
 }
 
@@ -277,6 +278,25 @@ TEST(Symmetric, ATinyToleranceGivesSmallEigenvaluesAllTheirDigits)
     for (const Precision p : precisions) {
         const Wanted smallest{'I', 0, 1, {0, 0, 2 * p.smallest_normal()}};
         EXPECT_NEAR(syevr(p, A, 'V', 'L', true, smallest).values[0] / 0x1p-60, 0.75, 4 * p.epsilon());
+    }
+}
+
+TEST(Symmetric, QueriesGiveTheReferencesLeastWorkspace)
+{
+    for (const Precision p : precisions) {
+        for (const int n : {1, 2, 25, 26, 64, 65}) {
+            for (const char job : {'N', 'V', 'I'}) {
+                const auto query = [&](Library library) {
+                    std::array<double, 4> sizes{};
+                    Call call(p, "stedc", "stedc", library);
+                    call.add({&job, &n, nullptr, nullptr, nullptr, &n, sizes.data()}).add(-1);
+                    p.is_complex() ? call.add({&sizes[2]}).add(-1) : call;
+                    EXPECT_EQ(call.add({&sizes[3]}).add(-1).run(), 0);
+                    return sizes;
+                };
+                EXPECT_EQ(query(exported), query(reference)) << p.letter << job << n;
+            }
+        }
     }
 }
 
@@ -352,10 +372,10 @@ TEST(LargeSymmetric, HardMatrices)
     }
 }
 
-TEST(LargeSymmetric, ReductionBeyondTheCache)
+TEST(LargeSymmetric, ReductionsOnThreads)
 {
     Random random(6);
-    check_reduction(random, {'z'}, 1811, 'U');
+    check_reduction(random, {'d'}, 1211, 'U');
     check_reduction(random, {'s'}, 613, 'L');
 }
 
@@ -365,7 +385,7 @@ TEST(LargeSymmetric, SameBitsOnAnyThreads)
     Random random(7);
     for (const Precision p : {Precision{'d'}, Precision{'c'}}) {
         const Dense A = hard_hermitian(random, p, 700, Hard::Random);
-        const Dense B = hard_hermitian(random, p, 1400, Hard::Random);
+        const Dense B = hard_hermitian(random, p, p.is_complex() ? 900 : 2100, Hard::Random);
         const auto results = [&](int threads) {
             set_threads(threads);
             std::vector<double> all = syev(p, B, 'N', 'L', false).values;

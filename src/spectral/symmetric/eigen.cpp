@@ -80,7 +80,9 @@ bool takes_two_stages(Index n, Index vectors)
     if (settings().tile_size != 0) {
         return n > 2 * settings().tile_size;
     }
-    return n > 500 && !OneStage<T>::is_cached(4 * vectors < n ? 2 * n : 3 * n / 4);
+    // Complex arithmetic hides more of the traffic of a single stage.
+    const Index eighths = 4 * vectors > n ? 8 : (is_complex<T> ? 9 : 14);
+    return n > 500 && !OneStage<T>::is_cached(n * eighths / 8);
 }
 
 template <class T>
@@ -126,11 +128,12 @@ public:
         if (copies_first) {
             Q.emplace(first_q(), lapack::Form::Plain, work);
         }
-        const EigenResult result =
-            solve_tridiagonal(reinterpret_cast<R*>(work + (copies_first ? copy_size : 0)));
-        if (has_vectors_) {
-            transform_back(Q ? *Q : Q.emplace(first_q(), lapack::Form::Plain, work),
-                           Z_.col_range(0, result.count));
+        EigenResult result = solve_tridiagonal(reinterpret_cast<R*>(work + (copies_first ? copy_size : 0)));
+        if (has_vectors_ && !Q) {
+            Q.emplace(first_q(), lapack::Form::Plain, work);
+        }
+        if (Q && transform_back(*Q, Z_.col_range(0, result.count)) != 0) {
+            result.status = Status::Failed;
         }
         return result;
     }
@@ -207,21 +210,20 @@ private:
             std::transform(w_, w_ + count, w_,
                            [&](R x) { return x <= low ? std::nextafter(low, high) : std::min(x, high); });
         }
-        return {info == 0 ? Status::Solved : Status::NotConverged, count};
+        return {info == 0 ? Status::Solved : Status::Failed, count};
     }
 
-    void transform_back(const Reflections<T>& Q, const Matrix<T>& Z) const
+    Index transform_back(const Reflections<T>& Q, const Matrix<T>& Z) const
     {
         if (!two_stage_) {
-            Q.apply(one_stage_rows(uplo_, Z));
-            return;
+            return Q.apply(one_stage_rows(uplo_, Z));
         }
         two_stage_->second_q().apply(Z);
         if (is_complex<T> && uplo_ == Uplo::Upper) {
             blas::omatcopy(T(1), Z.conjugated(), Z);
         }
         const Index b = TwoStage<T>::band_width();
-        Q.apply(Z.row_range(b, n_ - b));
+        return Q.apply(Z.row_range(b, n_ - b));
     }
 
     Uplo uplo_;

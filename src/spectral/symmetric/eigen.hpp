@@ -17,7 +17,8 @@ struct Selection {
 };
 
 struct EigenResult {
-    enum class Status : unsigned char { Solved, Refused, NotFinite, NotConverged };
+    /// A failure is that of the QR iteration to converge, or that of a GPU.
+    enum class Status : unsigned char { Solved, Refused, NotFinite, Failed };
 
     Status status; ///< If memory was refused, nothing has changed.
     Index count = 0;

@@ -1,4 +1,6 @@
 // The reduction in one stage: fused while the matrix stays in cache, and by panels until then.
+#include <utility>
+
 #include "blas/level1.hpp"
 #include "blas/level2.hpp"
 #include "blas/level3.hpp"
@@ -15,7 +17,6 @@ namespace morse::spectral {
 namespace {
 
 constexpr Index widest_panel = 32;
-constexpr Index most_pieces = 16;
 
 template <class T>
 const kernels::SymmetricKernels<T>& symmetric_kernels()
@@ -35,10 +36,41 @@ template <class T>
 Index pieces_for(Index m)
 {
     Index pieces = 1;
-    for (Index least = 1200; pieces < most_pieces && pass_time<T>(m) > least; least *= 10) {
+    for (Index least = 1500; pieces < kernels::most_fused_pieces && pass_time<T>(m) > least; least *= 6) {
         pieces *= 2;
     }
     return pieces;
+}
+
+template <class R>
+struct Largest {
+    R size;
+    Largest operator+(const Largest& other) const { return {std::max(size, other.size)}; }
+};
+
+/// Each sharer copies and scales the pieces that it will work on. Returns nothing if they are not finite.
+template <class T>
+std::optional<ExactScale> load(const kernels::FusedReduction<T>& job, const runtime::Crew& crew, int sharers)
+{
+    const auto& kernel = symmetric_kernels<T>();
+    const Largest<Real<T>> largest = crew.sum(sharers, [&, sharers](int sharer) {
+        Largest<Real<T>> mine{0};
+        for (Index piece = sharer; piece < job.pieces; piece += sharers) {
+            mine.size = std::max(mine.size, kernel.load(job, piece));
+        }
+        return mine;
+    });
+    if (!std::isfinite(largest.size)) {
+        return std::nullopt;
+    }
+    const ExactScale scale(largest.size, kernels::reduction_exponent<T>);
+    crew.sum(sharers, [&, sharers](int sharer) {
+        for (Index piece = sharer; piece < job.pieces; piece += sharers) {
+            kernel.scale(job, piece, static_cast<Real<T>>(scale.root()));
+        }
+        return 0;
+    });
+    return scale;
 }
 
 /// A view with positive strides. Reversing every operand changes no product.
@@ -134,8 +166,9 @@ template <class T>
 Index largest_cached_order()
 {
     const Index forced = settings().tile_size;
-    // Few processors have less of a last cache than this for each of a few cores.
-    const auto bytes = static_cast<double>(24 * settings().l2_cache);
+    // About twice the last cache. Up to there, a fused pass moves less to and from memory than a product
+    // would.
+    const auto bytes = static_cast<double>(48 * settings().l2_cache);
     return forced != 0 ? forced : static_cast<Index>(std::sqrt(2 * bytes / sizeof(T)));
 }
 
@@ -160,9 +193,15 @@ bool OneStage<T>::is_cached(Index n)
 template <class T>
 Index OneStage<T>::size_for(Index n)
 {
-    const Index m = round_up(std::min(n, largest_cached_order<T>()), 16);
-    return std::max(m * (m + 16) / 2 + (3 + pieces_for<T>(m)) * m,
-                    m >= n && is_cached(n) ? 0 : round_up(n, 16) * widest_panel);
+    using Fused = kernels::FusedReduction<T>;
+    const auto fused_size = [](Index m) {
+        const Index pieces = pieces_for<T>(m);
+        const Index padded = round_up(m, 16);
+        return Fused::vector_count(pieces) * Fused::vector_size(padded, pieces) +
+               pieces * Fused::piece_size(padded, pieces);
+    };
+    return is_cached(n) ? fused_size(n)
+                        : std::max(fused_size(largest_cached_order<T>()), round_up(n, 16) * widest_panel);
 }
 
 template <class T>
@@ -170,38 +209,36 @@ std::optional<ExactScale> OneStage<T>::reduce_fused(T* memory, bool must_finish)
 {
     const auto& kernel = symmetric_kernels<T>();
     const Index n = A.rows;
-    const Index padded = (n + kernel.lanes - 1) & -kernel.lanes;
-    const Index first_pieces = pieces_for<T>(n);
-    const kernels::FusedReduction<T> job{A, d, e, tau, padded, memory, memory + (3 + first_pieces) * padded};
-    const std::optional<ExactScale> scale = kernel.load(job);
-    if (!scale && !must_finish) {
-        return scale;
-    }
-    kernel.reflect(job, 0, 0);
+    const kernels::FusedReduction<T> job{
+        A, d, e, tau, (n + kernel.lanes - 1) & -kernel.lanes, pieces_for<T>(n), memory};
+    const int threads =
+        job.pieces == 1 ? 1 : runtime::threads_for(static_cast<double>(n * pass_time<T>(n)) / 8);
+    const double distance = threads == 1 ? 1 : runtime::Crew::distance();
+    const auto sharers_for = [&](Index m, int most) {
+        auto sharers = std::bit_floor(static_cast<unsigned>(std::min<Index>(most, pieces_for<T>(m))));
+        // Sharing costs a message and the journey of a few vectors.
+        const double cost = distance * static_cast<double>(500 + m * Index{sizeof(T)} / 8);
+        while (sharers > 1 && static_cast<double>(pass_time<T>(m)) < cost * sharers) {
+            sharers /= 2;
+        }
+        return static_cast<int>(sharers);
+    };
+    std::optional<ExactScale> scale;
     Index k = 0;
-    if (first_pieces > 1) {
-        const auto threads =
-            std::min<Index>(first_pieces, runtime::threads_for(static_cast<double>(n * pass_time<T>(n)) / 8));
-        runtime::Crew::run(static_cast<int>(threads), [&](const runtime::Crew& crew) {
-            const double least_time = 1200 * runtime::Crew::distance();
-            for (Index pieces = first_pieces; pieces > 1; ++k, pieces = pieces_for<T>(n - k)) {
-                const bool is_shared = static_cast<double>(pass_time<T>(n - k)) > least_time;
-                const auto sharers = static_cast<int>(is_shared ? std::min<Index>(pieces, crew.size()) : 1);
-                crew.sum(sharers, [=, &job, pass = kernel.pass](int sharer) {
-                    // Like each piece, the series of them turns back at every pass.
-                    const Index count = ceil_div(pieces - sharer, sharers);
-                    for (Index i = 0; i < count; ++i) {
-                        pass(job, k, sharer + (k % 2 == 0 ? i : count - 1 - i) * sharers, pieces);
-                    }
-                    return 0;
-                });
-                kernel.reflect(job, k + 1, pieces);
-            }
-        });
-    }
-    for (; k + 1 < n; ++k) {
-        kernel.pass(job, k, 0, 1);
-        kernel.reflect(job, k + 1, 1);
+    int sums = 1;
+    runtime::Crew::run(sharers_for(n, threads), [&](const runtime::Crew& crew) {
+        scale = load(job, crew, sharers_for(n, crew.size()));
+        for (; (scale || must_finish) && pieces_for<T>(n - k) > 1; ++k) {
+            const kernels::Sharing sharing{pieces_for<T>(n - k), sharers_for(n - k, crew.size())};
+            crew.sum(static_cast<int>(sharing.sharers), [=, &job, step = kernel.step](int sharer) {
+                step(job, k, sums, sharing, sharer);
+                return 0;
+            });
+            sums = static_cast<int>(sharing.sharers);
+        }
+    });
+    for (; (scale || must_finish) && k < n; ++k) {
+        kernel.step(job, k, std::exchange(sums, 1), {1, 1}, 0);
     }
     return scale;
 }
@@ -242,48 +279,48 @@ lapack::Orthogonal<T> one_stage_q(Uplo uplo, const Matrix<const T>& A, const T* 
 }
 
 template <class T>
-bool sytrd(Uplo uplo, const Matrix<T>& A, Real<T>* d, Real<T>* e, T* tau)
+std::optional<Index> sytrd(Uplo uplo, const Matrix<T>& A, Real<T>* d, Real<T>* e, T* tau)
 {
     const Scratch<T> memory(OneStage<T>::size_for(A.rows));
-    if (memory) {
-        OneStage<T>(uplo, A, d, e, tau).reduce(memory.data());
+    if (!memory) {
+        return std::nullopt;
     }
-    return static_cast<bool>(memory);
+    OneStage<T>(uplo, A, d, e, tau).reduce(memory.data());
+    return 0;
 }
 
 template <class T>
-bool orgtr(Uplo uplo, const Matrix<T>& A, const T* tau)
+std::optional<Index> orgtr(Uplo uplo, const Matrix<T>& A, const T* tau)
 {
     const Index m = A.rows - 1;
     const Index size = Reflections<T>::size_for(m, m);
     const Scratch<T> memory(size + m);
     if (!memory) {
-        return false;
+        return std::nullopt;
     }
     const Reflections<T> Q(one_stage_q<T>(uplo, A, tau, memory.data() + size), lapack::Form::Plain,
                            memory.data());
     blas::set_band(T(0), T(1), whole(A));
-    Q.apply_to_identity(one_stage_rows(uplo, A).col_range(uplo == Uplo::Lower ? 1 : 0, m));
-    return true;
+    return Q.apply_to_identity(one_stage_rows(uplo, A).col_range(uplo == Uplo::Lower ? 1 : 0, m));
 }
 
 template <class T>
-void ormtr(Uplo uplo, const Matrix<const T>& A, const T* tau, bool conjugates, lapack::Form form,
-           const Matrix<T>& C)
+Index ormtr(Uplo uplo, const Matrix<const T>& A, const T* tau, bool conjugates, lapack::Form form,
+            const Matrix<T>& C)
 {
     const Index m = A.rows - 1;
     if (C.cols > 2) {
         const Index size = Reflections<T>::size_for(m, m);
         if (const Scratch<T> memory(size + m); memory) {
             const lapack::Orthogonal<T> Q = one_stage_q(uplo, A, tau, memory.data() + size);
-            Reflections<T>(conjugates ? Q.conjugated() : Q, form, memory.data())
+            return Reflections<T>(conjugates ? Q.conjugated() : Q, form, memory.data())
                 .apply(one_stage_rows(uplo, C));
-            return;
         }
     }
     for (Index j = 0; j < C.cols; ++j) {
         apply_to_column(uplo, A, tau, conjugates, form, C.col(j));
     }
+    return 0;
 }
 
 template struct OneStage<float>;

@@ -49,7 +49,6 @@ public:
     static Index band_width();
 
 private:
-    void reduce_to_band(T* work) const;
     void chase(T* work, Real<T>* d, Real<T>* e) const;
 
     Matrix<T> A_;
@@ -70,16 +69,17 @@ Matrix<T> one_stage_rows(Uplo uplo, const Matrix<T>& C)
     return (uplo == Uplo::Lower ? C : C.rows_reversed()).row_range(1, C.rows - 1);
 }
 
-/// LAPACK's routines, on matrices that are not empty. They return false, and do nothing, if memory is
-/// refused.
+// LAPACK's routines, on matrices that are not empty. Each returns `info`, which is 0 unless a GPU has failed;
+// or nothing, with nothing done, if memory is refused.
+
 template <class T>
-bool sytrd(Uplo uplo, const Matrix<T>& A, Real<T>* d, Real<T>* e, T* tau);
+std::optional<Index> sytrd(Uplo uplo, const Matrix<T>& A, Real<T>* d, Real<T>* e, T* tau);
 template <class T>
-bool orgtr(Uplo uplo, const Matrix<T>& A, const T* tau);
+std::optional<Index> orgtr(Uplo uplo, const Matrix<T>& A, const T* tau);
 
 /// C = Q C or Q^H C, or with `conjugates` the same for the conjugate of Q. It works without memory.
 template <class T>
-void ormtr(Uplo uplo, const Matrix<const T>& A, const T* tau, bool conjugates, lapack::Form form,
-           const Matrix<T>& C);
+Index ormtr(Uplo uplo, const Matrix<const T>& A, const T* tau, bool conjugates, lapack::Form form,
+            const Matrix<T>& C);
 
 } // namespace morse::spectral

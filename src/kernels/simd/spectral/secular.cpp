@@ -125,6 +125,9 @@ private:
             right.add(all(z[j]), ratio(j));
         }
         V ratios[width];
+        for (V& each : ratios) {
+            each = all(0);
+        }
         for (Index i = 1; i < count_; ++i) {
             ratios[i] = ratio(first_ + i);
             left.add(all(z[first_ + i]), hn::IfThenZeroElse(first_lanes<double>(i), ratios[i]));

@@ -1,6 +1,8 @@
 // The fused reduction to tridiagonal form, and the steps of the bulge chase.
 #include "kernels/symmetric_reduction.hpp"
 
+#include <bit>
+
 #include "kernels/family.hpp"
 
 #include "kernels/register_tile.hpp"
@@ -43,10 +45,12 @@ MORSE_INLINE Reflection<T> reflection_of(T alpha, double squares)
 template <class T>
 MORSE_INLINE Vec<T> add_real_product(Pack<T> a, Pack<T> b, Vec<T> sum)
 {
+    // With one lane and the other order, GCC 12's loop vectoriser gives a wrong sum.
+    sum = hn::MulAdd(a.re, b.re, sum);
     if constexpr (is_complex<T>) {
         sum = hn::MulAdd(a.im, b.im, sum);
     }
-    return hn::MulAdd(a.re, b.re, sum);
+    return sum;
 }
 
 template <class T>
@@ -130,66 +134,91 @@ public:
     static constexpr int L = lanes<T>;
     static constexpr int group = std::min<int>(L, vector_registers / 8 / parts<T>);
 
-    MORSE_INLINE Fused(const FusedReduction<T>& job, Index k)
-        : A_(job.A), packs_(job.padded_order / L), dead_(job.padded_order - job.A.rows),
-          column_(k + dead_), copy_{job.copy}, u_{job.vectors + k % 2 * job.padded_order},
-          v_{job.vectors + (k + 1) % 2 * job.padded_order}, w_{job.vectors + 2 * job.padded_order}
+    MORSE_INLINE Fused(const FusedReduction<T>& job, Index k, Index sharer)
+        : A_(job.A), packs_(job.padded_order / L), dead_(job.padded_order - job.A.rows), column_(k + dead_),
+          pieces_(job.pieces), piece_bits_(std::countr_zero(static_cast<unsigned>(pieces_))),
+          vector_size_(job.vector_size(job.padded_order, pieces_)),
+          piece_size_(job.piece_size(job.padded_order, pieces_)), memory_(job.memory),
+          u_(vector(5 * sharer + column_ % 2)), v_(vector(5 * sharer + (column_ + 1) % 2)),
+          w_(vector(5 * sharer + 2))
     {
     }
 
-    MORSE_INLINE std::optional<ExactScale> load_matrix() const
+    /// The constructor's sharer is that piece.
+    MORSE_INLINE Real<T> load_piece(Index piece) const
     {
         for (Index p = 0; p < packs_; ++p) {
-            load_panel(p);
             v_.set(p, zero<T>());
             w_.set(p, zero<T>());
         }
-        const Index count = packs_ * (packs_ + 1) / 2 * L * parts<T>;
-        const Packs<Real<T>> reals{copy_.reals(0)};
+        for (Index p = piece; p < packs_; p += pieces_) {
+            load_panel(p);
+        }
         // Sizes have the order of their bits, in which Inf and NaN are largest.
         const hn::RebindToSigned<Tag<T>> integers;
         auto bits = hn::Zero(integers);
+        const auto [reals, count] = reals_of(piece);
         for (Index p = 0; p < count; ++p) {
             bits = hn::Max(bits, hn::BitCast(integers, hn::Abs(reals[p].re)));
         }
         const auto largest = std::bit_cast<Real<T>>(hn::GetLane(hn::MaxOfLanes(integers, bits)));
-        if (!std::isfinite(largest)) {
-            return std::nullopt;
-        }
-        const ExactScale scale(largest, reduction_exponent<T>);
-        const Vec<T> root = hn::Set(Tag<T>(), static_cast<Real<T>>(scale.root()));
-        for (Index p = 0; p < count; ++p) {
-            reals.set(p, {reals[p].re * root * root});
-        }
-        return scale;
+        return std::isnan(largest) ? std::numeric_limits<Real<T>>::infinity() : largest;
     }
 
-    /// w = tau y - (|tau|^2 v^H y / 2) v makes the reflection's effect A - v w^H - w v^H.
-    MORSE_INLINE Real<T> sum_products(T tau, Index pieces) const
+    MORSE_INLINE void scale_piece(Index piece, Real<T> root) const
     {
+        const auto [reals, count] = reals_of(piece);
+        for (Index p = 0; p < count; ++p) {
+            reals.set(p, mul(mul(reals[p], splat(root)), splat(root)));
+        }
+    }
+
+    /// w = tau y - (|tau|^2 v^H y / 2) v makes the reflection's effect A - v w^H - w v^H. This leaves the
+    /// first term in w, and returns the multiple of v.
+    MORSE_INLINE Real<T> sum_products(Index sums) const
+    {
+        const T tau = last_tau();
         Vec<T> along = hn::Zero(Tag<T>());
-        for (Index p = column_ / L; p < packs_; ++p) {
-            Pack<T> y = product(0)[p];
-            for (Index piece = 1; piece < pieces; ++piece) {
-                y = add(y, product(piece)[p]);
-            }
+        const auto take = [&](Index p, Pack<T> y) HWY_ATTR {
             along = add_real_product(y, v_[p], along);
             w_.set(p, mul(y, splat(tau)));
+        };
+        for (Index p = column_ / L; sums == 1 && p < packs_; ++p) {
+            take(p, product(column_ - 1, 0)[p]);
+        }
+        for (Index i = column_; sums > 1 && i < packs_ * L; i += 64 / sizeof(T)) {
+            for (Index sharer = 0; sharer < sums; ++sharer) {
+                __builtin_prefetch(product(column_ - 1, sharer).data + i, 0, 2);
+            }
+            __builtin_prefetch(shared_column(column_).data + i, 0, 2);
+        }
+        for (Index p = column_ / L; sums > 1 && p < packs_; ++p) {
+            Pack<T> y[most_fused_pieces / 2];
+            for (Index q = 0; q < sums / 2; ++q) {
+                y[q] = add(product(column_ - 1, q)[p], product(column_ - 1, q + sums / 2)[p]);
+            }
+            for (Index half = sums / 4; half > 0; half /= 2) {
+                for (Index q = 0; q < half; ++q) {
+                    y[q] = add(y[q], y[q + half]);
+                }
+            }
+            take(p, y[0]);
         }
         return total_of<T>(along) * (std::real(tau * conjugate(tau)) / -2);
     }
 
     /// Completes w with that multiple of v, and puts the updated column in u. Returns its sum of squares
     /// under the subdiagonal.
-    MORSE_INLINE Real<T> update_column(Real<T> multiple) const
+    MORSE_INLINE Real<T> update_column(Real<T> multiple, bool is_shared) const
     {
         const Index first = column_ / L;
-        const Packs<T> a = column_packs(column_);
+        const Packs<T> a = is_shared ? shared_column(column_).from(first) : column_packs(column_);
+        const Index stride = is_shared ? 1 : group;
         const Pack<T> w_k = splat(w_.element(column_) + multiple);
         Vec<T> squares = hn::Zero(Tag<T>());
         for (Index p = first; p < packs_; ++p) {
             const Pack<T> w = add(w_[p], mul_real(v_[p], hn::Set(Tag<T>(), multiple)));
-            const Pack<T> x = mul_sub<true>(v_[p], w_k, sub(a[(p - first) * group], w));
+            const Pack<T> x = mul_sub<true>(v_[p], w_k, sub(a[(p - first) * stride], w));
             w_.set(p, w);
             u_.set(p, x);
             const Pack<T> below = p > first + 1 ? x : without_first(column_ + 2 - p * L, x);
@@ -200,13 +229,16 @@ public:
 
     MORSE_INLINE T updated(Index below_diagonal) const { return u_.element(column_ + below_diagonal); }
 
-    MORSE_INLINE void form_vector(T scale) const
+    MORSE_INLINE void form_vector(const Reflection<T>& H, bool is_stored) const
     {
+        last_tau() = H.tau;
         T* const a = &A_(0, column_ - dead_);
         for (Index p = (column_ + 1) / L; p < packs_; ++p) {
             const Index skipped = column_ + 2 - p * L;
-            Pack<T> u = mul(u_[p], splat(scale));
-            store_rows(u, a, p, skipped);
+            Pack<T> u = mul(u_[p], splat(H.scale));
+            if (is_stored) {
+                store_rows(u, a, p, skipped);
+            }
             if (skipped > 0) {
                 u = choose(only_lane<T>(skipped - 1), splat(T(1)), without_first(skipped, u));
             }
@@ -214,21 +246,51 @@ public:
         }
     }
 
-    MORSE_INLINE void pass(Index piece, Index pieces) const
+    /// The sums of the pieces are added in a tree, whose lower levels are the sharer's.
+    MORSE_INLINE void pass(Sharing sharing, Index sharer) const
+    {
+        const auto [pieces, sharers] = sharing;
+        const Index first = (column_ + 1) / L;
+        for (Index i = 0; i < pieces; i += sharers) {
+            pass_piece(sharer + (is_forward() ? i : pieces - sharers - i), pieces);
+        }
+        for (Index half = pieces / 2; half >= sharers; half /= 2) {
+            for (Index q = sharer; q < half; q += sharers) {
+                const Packs<T> y = product(column_, q);
+                const Packs<T> more = product(column_, q + half);
+                for (Index p = first; p < packs_; ++p) {
+                    y.set(p, add(y[p], more[p]));
+                }
+            }
+        }
+        if (sharers > 1 && (first & (sharers - 1)) == sharer) {
+            const Packs<T> next = column_packs(column_ + 1);
+            for (Index p = first; p < packs_; ++p) {
+                shared_column(column_ + 1).set(p, next[(p - first) * group]);
+            }
+        }
+    }
+
+private:
+    /// Each pass turns back, and so starts with what is still in cache.
+    MORSE_INLINE bool is_forward() const { return column_ % 2 == 0; }
+
+    MORSE_INLINE void pass_piece(Index piece, Index pieces) const
     {
         const Index first = (column_ + 1) / L;
-        const Packs<T> y = product(piece);
+        const Packs<T> y = product(column_, piece);
         for (Index p = first; p < packs_; ++p) {
             y.set(p, zero<T>());
         }
-        // Turning back at each pass starts with what is still in cache.
         const Index start = first + ((piece - first) & (pieces - 1));
         const Index count = (packs_ - start + pieces - 1) >> std::countr_zero(static_cast<unsigned>(pieces));
         for (Index i = 0; i < count; ++i) {
-            const Index p = start + (column_ % 2 == 0 ? i : count - 1 - i) * pieces;
+            const Index p = start + (is_forward() ? i : count - 1 - i) * pieces;
+            const Packs<T> a = panel(p);
             Pack<T> sums[L / group];
             for (int g = 0; g < L / group; ++g) {
-                sums[g] = p * L + (g + 1) * group > column_ + 1 ? pass_group(p, g * group, y) : zero<T>();
+                const bool is_live = p * L + (g + 1) * group > column_ + 1;
+                sums[g] = is_live ? pass_group(a.from(g * group * (packs_ - p)), p, g * group, y) : zero<T>();
             }
             if (p + 1 < packs_) {
                 y.set(p, add(y[p], fold_all<L / group>(sums)));
@@ -236,16 +298,40 @@ public:
         }
     }
 
-private:
-    MORSE_INLINE Packs<T> product(Index piece) const { return w_.from((piece + 1) * packs_); }
+    // What others read has two places, which the columns take in turn.
+
+    MORSE_INLINE Packs<T> vector(Index number) const { return {memory_ + number * vector_size_}; }
+    MORSE_INLINE Packs<T> product(Index column, Index piece) const
+    {
+        return vector(5 * piece + 3 + (column & 1));
+    }
+    MORSE_INLINE Packs<T> shared_column(Index column) const { return vector(5 * pieces_ + (column & 1)); }
+    MORSE_INLINE T& last_tau() const { return w_.data[packs_ * L]; }
+
+    /// The packs of a piece's first panels.
+    MORSE_INLINE Index packs_before(Index piece, Index panels) const
+    {
+        return L * (panels * (packs_ - piece) - pieces_ * (panels * (panels - 1) >> 1));
+    }
+
+    MORSE_INLINE Packs<T> panel(Index p) const
+    {
+        const Index piece = p & (pieces_ - 1);
+        const Packs<T> first{vector(FusedReduction<T>::vector_count(pieces_)).data + piece * piece_size_};
+        return first.from(packs_before(piece, p >> piece_bits_));
+    }
+
+    MORSE_INLINE std::pair<Packs<Real<T>>, Index> reals_of(Index piece) const
+    {
+        return {{panel(piece).reals(0)},
+                parts<T> * packs_before(piece, (packs_ - piece + pieces_ - 1) >> piece_bits_)};
+    }
 
     /// A column's pack on the diagonal. The later ones are `group` apart.
     MORSE_INLINE Packs<T> column_packs(Index j) const
     {
-        const Index p = j / L;
         const Index lane = j % L;
-        return copy_.from(L * (p * packs_ - p * (p - 1) / 2) + lane / group * group * (packs_ - p) +
-                          lane % group);
+        return panel(j / L).from(lane / group * group * (packs_ - j / L) + lane % group);
     }
 
     /// Pack p of a column of A, but for its first `skipped` lanes.
@@ -287,7 +373,7 @@ private:
     }
 
     /// Updates a group of columns and adds their part of A u to y. Returns the parts of their rows, folded.
-    MORSE_INLINE Pack<T> pass_group(Index panel, int lane, Packs<T> y) const
+    MORSE_INLINE Pack<T> pass_group(Packs<T> a, Index first, int lane, Packs<T> y) const
     {
         Pack<T> v_j[group];
         Pack<T> w_j[group];
@@ -295,12 +381,11 @@ private:
         Pack<T> dots[group];
         MORSE_UNROLL
         for (int c = 0; c < group; ++c) {
-            v_j[c] = v_.broadcast(panel, lane + c);
-            w_j[c] = w_.broadcast(panel, lane + c);
-            u_j[c] = u_.broadcast(panel, lane + c);
+            v_j[c] = v_.broadcast(first, lane + c);
+            w_j[c] = w_.broadcast(first, lane + c);
+            u_j[c] = u_.broadcast(first, lane + c);
             dots[c] = zero<T>();
         }
-        Packs<T> a = column_packs(panel * L + lane);
         const auto update = [&](Index p, auto is_below) HWY_ATTR __attribute__((always_inline))
         {
             const Pack<T> v = v_[p];
@@ -319,8 +404,8 @@ private:
             y.set(p, sum);
             a = a.from(group);
         };
-        update(panel, std::false_type{});
-        for (Index p = panel + 1; p < packs_; ++p) {
+        update(first, std::false_type{});
+        for (Index p = first + 1; p < packs_; ++p) {
             update(p, std::true_type{});
         }
         return fold_all<group>(dots);
@@ -330,36 +415,45 @@ private:
     Index packs_;
     Index dead_;
     Index column_;
-    Packs<T> copy_;
+    Index pieces_;
+    int piece_bits_;
+    Index vector_size_;
+    Index piece_size_;
+    T* memory_;
     Packs<T> u_; ///< The reflection of this column.
     Packs<T> v_; ///< That of the last.
     Packs<T> w_;
 };
 
 template <class T>
-std::optional<ExactScale> load_matrix(const FusedReduction<T>& job)
+Real<T> load_piece(const FusedReduction<T>& job, Index piece)
 {
-    return Fused<T>(job, 0).load_matrix();
+    return Fused<T>(job, 0, piece).load_piece(piece);
 }
 
 template <class T>
-void reflect(const FusedReduction<T>& job, Index k, Index pieces)
+void scale_piece(const FusedReduction<T>& job, Index piece, Real<T> root)
 {
-    const Fused<T> step(job, k);
-    const Real<T> squares = step.update_column(k == 0 ? 0 : step.sum_products(job.tau[k - 1], pieces));
-    job.d[k] = std::real(step.updated(0));
-    if (k + 1 < job.A.rows) {
-        const Reflection<T> H = reflection_of(step.updated(1), squares);
-        job.e[k] = H.beta;
-        job.tau[k] = H.tau;
-        step.form_vector(H.scale);
+    Fused<T>(job, 0, piece).scale_piece(piece, root);
+}
+
+template <class T>
+void step(const FusedReduction<T>& job, Index k, Index sums, Sharing sharing, Index sharer)
+{
+    const Fused<T> fused(job, k, sharer);
+    const Real<T> squares = fused.update_column(k == 0 ? 0 : fused.sum_products(sums), sums > 1);
+    if (sharer == 0) {
+        job.d[k] = std::real(fused.updated(0));
     }
-}
-
-template <class T>
-void pass(const FusedReduction<T>& job, Index k, Index piece, Index pieces)
-{
-    Fused<T>(job, k).pass(piece, pieces);
+    if (k + 1 < job.A.rows) {
+        const Reflection<T> H = reflection_of(fused.updated(1), squares);
+        if (sharer == 0) {
+            job.e[k] = H.beta;
+            job.tau[k] = H.tau;
+        }
+        fused.form_vector(H, sharer == 0);
+        fused.pass(sharing, sharer);
+    }
 }
 
 // The chase works on whole vectors. Past the band's width, a reflection's vector is zero.
@@ -543,8 +637,8 @@ T chase(const ChasedBand<T>& band, Index j, T* v, T tau)
 }
 
 template <class T>
-constexpr SymmetricKernels<T> symmetric_kernels{lanes<T>, load_matrix<T>, reflect<T>,
-                                                pass<T>,  annihilate<T>,  chase<T>};
+constexpr SymmetricKernels<T> symmetric_kernels{lanes<T>, load_piece<T>, scale_piece<T>,
+                                                step<T>,  annihilate<T>, chase<T>};
 
 } // namespace
 } // namespace morse::kernels::MORSE_TARGET
