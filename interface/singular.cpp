@@ -202,8 +202,8 @@ template <class T>
 bool gelss(const Call& call, const Sizes& size, Index nrhs, T* a, Index lda, T* b, Index ldb, Real<T>* s,
            Real<T> rcond, Int* rank, Workspace<T> work)
 {
-    const Index least =
-        size.small > 0 ? std::max(least_for_reduction<T>(size, nrhs), is_complex<T> ? 0 : 5 * size.small) : 1;
+    const Index for_iteration = is_complex<T> ? 2 * size.small + size.large : 5 * size.small;
+    const Index least = size.small > 0 ? std::max(least_for_reduction<T>(size, nrhs), for_iteration) : 1;
     if (!accepts_system(call, size, nrhs, lda, ldb, work.holds(least)) || !work.answer(least)) {
         return true;
     }

@@ -174,7 +174,7 @@ TEST(Singular, HardMatrices)
         for (const Hard kind : hard_kinds) {
             check_drivers(precision, random.between(70, 120), random.between(70, 120), kind,
                           any_jobs(random));
-            const int tall = random.between(100, 260);
+            const int tall = random.between(250, 480);
             const int thin = random.between(20, 50);
             const bool is_wide = random.one_in(2);
             check_drivers(precision, is_wide ? thin : tall, is_wide ? tall : thin, kind, any_jobs(random));
@@ -185,7 +185,7 @@ TEST(Singular, HardMatrices)
 TEST(Singular, MatricesOfEqualElements)
 {
     for (const Precision precision : precisions) {
-        for (const auto& [m, n] : {std::pair{61, 61}, {250, 43}, {3, 2}}) {
+        for (const auto& [m, n] : {std::pair{61, 61}, {410, 43}, {3, 2}}) {
             for (const double element : {0.0, 1.0}) {
                 Caller caller(precision, 3);
                 const Dense A(m, n, {}, element);
@@ -416,7 +416,7 @@ TEST(Singular, LeastSquares)
     for (const Precision precision : precisions) {
         for (const char* name : {"gelsd", "gelss"}) {
             for (const auto& [m, n] :
-                 {std::pair{1, 1}, {5, 3}, {4, 9}, {47, 41}, {35, 44}, {110, 29}, {27, 210}}) {
+                 {std::pair{1, 1}, {5, 3}, {4, 9}, {47, 41}, {35, 44}, {410, 29}, {27, 405}}) {
                 check_least_squares(precision, name, m, n, 1, Hard::Random);
                 check_least_squares(precision, name, m, n, 5, Hard::RankDeficient);
             }
@@ -431,7 +431,7 @@ TEST(Singular, FinishesWhenMemoryIsRefused)
     for (const Precision precision : {Precision{'d'}, Precision{'c'}}) {
         const std::function<void()> calls[] = {
             [=] { check_drivers(precision, 37, 33, Hard::Random, "S"); },
-            [=] { check_drivers(precision, 29, 80, Hard::Random, "SO"); },
+            [=] { check_drivers(precision, 27, 403, Hard::Random, "SO"); },
             [=] { check_gebrd(precision, 11, 14, Hard::Random); },
             [=] { check_gebrd(precision, 14, 11, Hard::Random); },
             [=] { check_least_squares(precision, "gelsd", 40, 31, 2, Hard::RankDeficient); },

@@ -158,9 +158,10 @@ public:
         Index width;
     };
 
+    /// In a small matrix, the steps of a second factorization cost more than the rows that it saves.
     static bool factors_first(const Matrix<T>& X)
     {
-        return X.rows >= 2 * X.cols && X.rows * X.cols > least_factored();
+        return X.rows >= 2 * X.cols && (X.rows > 400 || X.rows * X.cols > 12000 || settings().tile_size != 0);
     }
     static Index rows_reduced(const Matrix<T>& X) { return factors_first(X) ? X.cols : X.rows; }
 
@@ -259,9 +260,6 @@ public:
     }
 
 private:
-    /// Below this, the steps of a second factorization cost more than the rows that it saves.
-    static Index least_factored() { return settings().tile_size != 0 ? 0 : 2000; }
-
     /// The faster way takes a copy of the reflections.
     void apply(const Orthogonal<T>& Q, Form form, const Matrix<T>& C) const
     {

@@ -315,6 +315,22 @@ private:
     bool is_upwards_ = false;
 };
 
+/// The power of two that lifts a tiny matrix well clear of the numbers that the iteration takes for zero.
+template <class R>
+R lift_for(const Bidiagonal<R>& B)
+{
+    constexpr auto tiny = static_cast<R>(sizeof(R) == sizeof(double) ? 0x1p-400 : 0x1p-40);
+    const auto is_tiny = [](R x) { return std::abs(x) < tiny; };
+    return std::all_of(B.d, B.d + B.n, is_tiny) && std::all_of(B.e, B.e + B.n - 1, is_tiny) ? 1 / tiny : 1;
+}
+
+template <class R>
+void scale(R factor, const Bidiagonal<R>& B)
+{
+    blas::scal(factor, Vector<R>{B.d, B.n, 1});
+    blas::scal(factor, Vector<R>{B.e, B.n - 1, 1});
+}
+
 template <class T>
 void sort_with_vectors(Index n, Real<T>* d, const Rotated<T>& vectors)
 {
@@ -369,11 +385,15 @@ template <class T>
 Index iterate_qr(const Bidiagonal<Real<T>>& B, const Rotated<T>& vectors)
 {
     if (B.n > 1) {
+        const Real<T> lift = lift_for(B);
+        scale(lift, B);
         Iteration<T> iteration(B, vectors);
         if (B.uplo == Uplo::Lower) {
             iteration.make_upper();
         }
-        if (!iteration.run()) {
+        const bool has_converged = iteration.run();
+        scale(1 / lift, B);
+        if (!has_converged) {
             return B.n - 1 - std::count(B.e, B.e + B.n - 1, Real<T>(0));
         }
     }
