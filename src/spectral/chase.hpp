@@ -27,8 +27,8 @@ void chase_bulges(Index n, Index b, double time, const Step& step)
     const auto blocks_of = [&](Index group) {
         return ceil_div(ceil_div(n - 1 - group * side, b) + side - 1, side);
     };
-    const auto threads = std::min<Index>(runtime::threads_for(time * static_cast<double>(n * n / b) / 8),
-                                         ceil_div(blocks_of(0), 4));
+    const auto threads = std::min<Index>(
+        runtime::threads_for(time * static_cast<double>(n * ceil_div(n, b)) / 8), ceil_div(blocks_of(0), 4));
     runtime::Crew::run(static_cast<int>(threads), [&](const runtime::Crew& crew) {
         for (Index wave = 0, first = 0; first < groups; ++wave) {
             const Index count = std::min(groups, wave / 2 + 1) - first;

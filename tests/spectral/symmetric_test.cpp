@@ -258,6 +258,17 @@ TEST(Symmetric, ReflectionsHaveLapacksFormat)
     }
 }
 
+TEST(Symmetric, TheSmallestMatricesGiveTheSameValuesWithAndWithoutVectors)
+{
+    Random random(8);
+    for (const Precision p : precisions) {
+        for (const int n : {2, 2, 2, 3, 3, 3}) {
+            const Dense A = hard_hermitian(random, p, n, Hard::Random);
+            EXPECT_EQ(syev(p, A, 'N', 'U', false).values, syev(p, A, 'V', 'U', false).values);
+        }
+    }
+}
+
 TEST(Symmetric, AnIntervalHasItsUpperEndOnly)
 {
     Dense A(70, 70);
@@ -376,7 +387,7 @@ TEST(LargeSymmetric, ReductionsOnThreads)
 {
     Random random(6);
     check_reduction(random, {'d'}, 1211, 'U');
-    check_reduction(random, {'s'}, 613, 'L');
+    check_reduction(random, {'c'}, 613, 'L');
 }
 
 TEST(LargeSymmetric, SameBitsOnAnyThreads)

@@ -28,7 +28,7 @@ public:
                 std::max<Index>(0, sturm_.count_up_to(scale.apply<long double>(selection.high)) - first_);
         }
         const double resolution = sturm_.resolution(std::numeric_limits<R>::epsilon());
-        const long double asked = scale.apply<long double>(selection.tolerance);
+        const auto asked = scale.apply<long double>(selection.tolerance);
         // Sorting gives the eigenvalues of a diagonal matrix exactly.
         const bool is_diagonal = std::count(A.e, A.e + A.n - 1, R(0)) == A.n - 1;
         is_few_ = !is_diagonal && sturm_.suits(count_);
@@ -81,7 +81,7 @@ bool takes_two_stages(Index n, Index vectors)
         return n > 2 * settings().tile_size;
     }
     // Complex arithmetic hides more of the traffic of a single stage.
-    const Index eighths = 4 * vectors > n ? 8 : (is_complex<T> ? 9 : 14);
+    const Index eighths = 5 * vectors > n ? 8 : (is_complex<T> ? 9 : 14);
     return n > 500 && !OneStage<T>::is_cached(n * eighths / 8);
 }
 
@@ -218,7 +218,9 @@ private:
         if (!two_stage_) {
             return Q.apply(one_stage_rows(uplo_, Z));
         }
-        two_stage_->second_q().apply(Z);
+        if (const auto& second = two_stage_->second_q()) {
+            second->apply(Z);
+        }
         if (is_complex<T> && uplo_ == Uplo::Upper) {
             blas::omatcopy(T(1), Z.conjugated(), Z);
         }

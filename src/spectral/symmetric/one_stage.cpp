@@ -217,7 +217,7 @@ std::optional<ExactScale> OneStage<T>::reduce_fused(T* memory, bool must_finish)
     const auto sharers_for = [&](Index m, int most) {
         auto sharers = std::bit_floor(static_cast<unsigned>(std::min<Index>(most, pieces_for<T>(m))));
         // Sharing costs a message and the journey of a few vectors.
-        const double cost = distance * static_cast<double>(500 + m * Index{sizeof(T)} / 8);
+        const double cost = distance * (500 + static_cast<double>(m * sizeof(T)) / 8);
         while (sharers > 1 && static_cast<double>(pass_time<T>(m)) < cost * sharers) {
             sharers /= 2;
         }

@@ -44,7 +44,7 @@ public:
 
     /// Q is the product of these two. The first acts on the last rows, and lies in A.
     lapack::Orthogonal<T> first_q() const;
-    const ChasedReflections<T>& second_q() const { return *chased_; }
+    const std::optional<ChasedReflections<T>>& second_q() const { return chased_; }
 
     static Index band_width();
 

@@ -200,7 +200,8 @@ template <class R>
 Index sterf(const Tridiagonal<R>& A)
 {
     NoRotations none;
-    const Index info = iterate(A, none);
+    // Programs expect the very same values with and without vectors from the smallest matrices.
+    const Index info = A.n <= 3 ? qr_iteration(A, Matrix<R>{}) : iterate(A, none);
     std::sort(A.d, A.d + A.n);
     return info;
 }
