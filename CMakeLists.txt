@@ -14,7 +14,8 @@ if(PROJECT_IS_TOP_LEVEL)
     endif()
 else()
     set(auto_if_alone OFF)
-    # The enclosing project keeps its build type, but a BLAS is of no use unless it is optimised.
+    # The enclosing project keeps its flags and build type. These hold in MORSE's folders alone.
+    string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
     if(NOT CMAKE_BUILD_TYPE)
         add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-O2;-DNDEBUG>")
     endif()
