@@ -15,6 +15,8 @@ struct Allocation {
 /// Throws std::bad_alloc.
 Allocation allocate(Index count, std::size_t element_bytes);
 void release(void* block);
+/// A hint for the choice of page size: a problem's arrays are being freed.
+void note_end_of_problem();
 } // namespace detail
 
 /// Plain elements, aligned to a cache line. Unlike std::vector, it leaves them unset: the thread that

@@ -31,7 +31,10 @@ System<T>::System(const Csr<T>& A, Switch reordering) : given_(A)
 }
 
 template <class T>
-System<T>::~System() = default;
+System<T>::~System()
+{
+    detail::note_end_of_problem();
+}
 
 template <class T>
 void System<T>::refresh()
