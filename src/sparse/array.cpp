@@ -1,6 +1,7 @@
 #include "sparse/array.hpp"
 
 #include <atomic>
+#include <cstdint>
 #include <cstdlib>
 #include <new>
 #include <sys/mman.h>
@@ -36,8 +37,8 @@ public:
             small_until_ = start + 10 * second;
             madvise(block, size, MADV_NOHUGEPAGE);
         } else {
- cheap_until_ = start + second;
- }
+            cheap_until_ = start + second;
+        }
     }
 
     /// A program that comes straight back for more will get the same pages each time.
@@ -71,21 +72,33 @@ Allocation allocate(Index count, std::size_t element_bytes)
     // Arrays that are walked together would otherwise compete for the same sets of the cache.
     static std::atomic<std::size_t> made{0};
     const std::size_t offset = is_long ? made++ % 32 * 37 * cache_line : 0;
-    const std::size_t size = huge ? (offset + bytes + huge_page - 1) / huge_page * huge_page : offset + bytes;
-    void* block = nullptr;
-    if (posix_memalign(&block, huge ? huge_page : cache_line, size) != 0) {
+    if (!huge) {
+        void* block = nullptr;
+        if (posix_memalign(&block, cache_line, offset + bytes) != 0) {
+            throw std::bad_alloc();
+        }
+        return {block, static_cast<std::byte*>(block) + offset, 0};
+    }
+    // The heap would hand out addresses that already have small pages.
+    const std::size_t size = (offset + bytes + huge_page - 1) / huge_page * huge_page;
+    const std::size_t mapped = size + huge_page;
+    void* const block = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED) {
         throw std::bad_alloc();
     }
-    if (huge) {
-        pages.take_huge(block, size);
-    }
-    
-    return {block, static_cast<std::byte*>(block) + offset};
+    std::byte* const aligned =
+        static_cast<std::byte*>(block) + -reinterpret_cast<std::uintptr_t>(block) % huge_page;
+    pages.take_huge(aligned, size);
+    return {block, aligned + offset, mapped};
 }
 
-void release(void* block)
+void release(const Allocation& allocation)
 {
-    std::free(block);
+    if (allocation.mapped_bytes > 0) {
+        munmap(allocation.block, allocation.mapped_bytes);
+    } else {
+        std::free(allocation.block);
+    }
 }
 
 void note_end_of_problem()

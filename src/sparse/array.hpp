@@ -11,10 +11,11 @@ namespace detail {
 struct Allocation {
     void* block = nullptr;
     void* start = nullptr;
+    std::size_t mapped_bytes = 0; ///< 0 for a block of the heap.
 };
 /// Throws std::bad_alloc.
 Allocation allocate(Index count, std::size_t element_bytes);
-void release(void* block);
+void release(const Allocation& allocation);
 /// A hint for the choice of page size: a problem's arrays are being freed.
 void note_end_of_problem();
 } // namespace detail
@@ -34,7 +35,7 @@ public:
         Array(std::move(other)).swap(*this);
         return *this;
     }
-    ~Array() { detail::release(memory_.block); }
+    ~Array() { detail::release(memory_); }
 
     Array copy() const { return Array(data(), size_); }
     /// Forgets the elements from `size` on.
