@@ -69,7 +69,9 @@ void RotationQueue<T>::flush()
     if (next_ != rotations_) {
         const auto& kernel = kernels::family<kernels::SweepKernels<Real<T>>>();
         const Index unit = ceil_div(kernel.lanes, parts<T>);
-        const Index tallest = kernel.most_vectors * kernel.lanes / parts<T>;
+        // Two vectors are enough to hide the latency, where more would leave the cache.
+        const Index cached = settings().l2_cache / 2 / (A_.cols * kernel.lanes * Index{sizeof(Real<T>)});
+        const Index tallest = std::clamp<Index>(cached, 2, kernel.most_vectors) * kernel.lanes / parts<T>;
         const double vectors = static_cast<double>(ceil_div(A_.rows, unit));
         const int threads = runtime::threads_for(static_cast<double>(next_ - rotations_) * vectors / 2);
         const Index strips = std::min(round_up(ceil_div(A_.rows, tallest), threads), ceil_div(A_.rows, unit));

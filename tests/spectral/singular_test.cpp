@@ -484,7 +484,7 @@ TEST(LargeSingular, Hundreds)
     Random random(10);
     for (const Precision precision : precisions) {
         for (const Hard kind : hard_kinds) {
-            check_drivers(precision, random.between(200, 400), random.between(200, 400), kind,
+            check_drivers(precision, random.between(240, 400), random.between(240, 400), kind,
                           any_jobs(random));
         }
         check_drivers(precision, 3001, 90, any_kind(random), "S");

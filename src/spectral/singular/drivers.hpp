@@ -1,8 +1,6 @@
 // The singular value decomposition of a general matrix, and least squares by means of it.
 #pragma once
 
-#include <optional>
-
 #include "spectral/singular/bidiagonal_svd.hpp"
 
 namespace morse::spectral {
