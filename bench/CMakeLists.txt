@@ -33,6 +33,10 @@ if(morse_with_cuda)
     # Our routines are looked up by name, so the linker sees no need for the library.
     target_link_options(morse_gpu_race PRIVATE LINKER:--no-as-needed)
     target_link_libraries(morse_gpu_race PRIVATE morse CUDA::cusolver CUDA::cublas CUDA::cudart_static Threads::Threads)
+
+    add_executable(morse_gpu_sparse_race gpu/sparse_race.cpp)
+    target_include_directories(morse_gpu_sparse_race PRIVATE "${PROJECT_SOURCE_DIR}/src")
+    target_link_libraries(morse_gpu_sparse_race PRIVATE morse CUDA::cusparse CUDA::cublas CUDA::cudart_static)
 endif()
 
 # The library's objects let it leave GFNI unused.

@@ -119,8 +119,9 @@ set(morse_mpi_environment
 set(cuda_lacks "")
 if(MORSE_BUILD_CUDA)
     find_package(CUDAToolkit 12.2 QUIET)
-    if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT TARGET CUDA::cusolver OR NOT TARGET CUDA::cuda_driver)
-        list(APPEND cuda_lacks "the CUDA toolkit, 12.2 or later, with cuBLAS and cuSOLVER")
+    if(NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT TARGET CUDA::cusolver OR NOT TARGET CUDA::cusparse
+            OR NOT TARGET CUDA::cuda_driver)
+        list(APPEND cuda_lacks "the CUDA toolkit, 12.2 or later, with cuBLAS, cuSOLVER and cuSPARSE")
     endif()
 endif()
 morse_optional_part(morse_with_cuda MORSE_BUILD_CUDA "${cuda_lacks}")

@@ -3,13 +3,8 @@
 
 #include <cstdint>
 
+#include "core/anywhere.hpp"
 #include "core/scalar.hpp"
-
-#ifdef __CUDACC__
-#define MORSE_ANYWHERE __host__ __device__
-#else
-#define MORSE_ANYWHERE
-#endif
 
 namespace morse::bits {
 

@@ -1,7 +1,8 @@
 # The GPU executor, and libmorse_cuda.so, which puts it on CUDA. libmorse.so opens that from its own folder.
 
 morse_add_part(morse_gpu_executor
-    bits.cpp couriers.cpp graph.cpp operations.cpp plugin.cpp residence.cpp scheduler.cpp staging.cpp tile_cache.cpp)
+    bits.cpp couriers.cpp graph.cpp operations.cpp plugin.cpp residence.cpp scheduler.cpp sparse.cpp
+    staging.cpp tile_cache.cpp)
 set_target_properties(morse_gpu_executor PROPERTIES EXCLUDE_FROM_ALL ON)
 
 # A plug-in of the executor and the device layer in the given sources.
@@ -34,7 +35,7 @@ if(CMAKE_VERSION VERSION_LESS 3.25.2)
 endif()
 
 add_library(morse_cuda_kernels OBJECT cuda/elements.cu cuda/inverses.cu cuda/lu_leaf.cu cuda/qr_leaf.cu)
-target_sources(morse_cuda_kernels PRIVATE cuda/bits.cu)
+target_sources(morse_cuda_kernels PRIVATE cuda/bits.cu cuda/sparse_kernels.cu)
 target_include_directories(morse_cuda_kernels PRIVATE "${PROJECT_SOURCE_DIR}/src")
 # nvcc warns of the conversion of a view to a read-only one, though its constraint rules that case out.
 target_compile_options(morse_cuda_kernels PRIVATE -diag-suppress=554)
@@ -42,7 +43,7 @@ set_target_properties(morse_cuda_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON
 
 morse_add_gpu_plugin(morse_cuda cuda/device.cpp $<TARGET_OBJECTS:morse_cuda_kernels>)
 # The driver comes first, so that without one the loader gives up before it maps the large libraries.
-target_link_libraries(morse_cuda PRIVATE CUDA::cuda_driver CUDA::cusolver CUDA::cublas CUDA::cudart_static)
+target_link_libraries(morse_cuda PRIVATE CUDA::cuda_driver CUDA::cusolver CUDA::cusparse CUDA::cublas CUDA::cudart_static)
 # The driver is linked through a stub, whose folder must not be searched at run time.
 set_target_properties(morse_cuda PROPERTIES
     LINKER_LANGUAGE CXX

@@ -91,6 +91,9 @@ constexpr Index inversion_work_size(Index n, Index count, Index element_size)
     return count * (n * n * element_size + 2 * Index{sizeof(void*)} + (n + 1) * Index{sizeof(Pivot)});
 }
 
+class Device;
+class SparsePrimitives;
+
 /// Runs what it is given in order, and in no order with other streams. One thread uses it at a time.
 class Stream {
 public:
@@ -114,6 +117,8 @@ public:
     virtual bool has_reached(Index mark) = 0;
     /// Holds back what follows until another stream of this device has reached its mark.
     virtual void wait_for(Stream& other, Index mark) = 0;
+
+    virtual std::unique_ptr<SparsePrimitives> open_sparse(Device& device) = 0;
 
     /// A transfer stream has none.
     template <class T>

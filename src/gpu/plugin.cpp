@@ -3,6 +3,7 @@
 
 #include "gpu/bits.hpp"
 #include "gpu/scheduler.hpp"
+#include "gpu/sparse.hpp"
 
 namespace morse::gpu {
 namespace {
@@ -93,6 +94,27 @@ public:
         return stations_.empty() ? std::nullopt : std::optional(Outcome::Fault);
     }
 
+    std::optional<Outcome> serve_sparse(sparse::DeviceRequest& request) override
+    {
+        try {
+            if (const auto* choice = std::get_if<sparse::DeviceRequest::Choose>(&request.job);
+                choice != nullptr && open(1) > 0) {
+                const int ordinal = device_holding(choice->address);
+                Device& device = *(ordinal < 0 ? stations_[0] : hosts_own(ordinal)).device;
+                request.site = &sparse_sites_.try_emplace(&device, device).first->second;
+            }
+            if (!is_broken_ && request.site != nullptr) {
+                serve(request);
+                return Outcome::Done;
+            }
+        } catch (const Fault& fault) {
+            give_up(fault.what());
+        } catch (const std::exception&) {
+            return Outcome::NoMemory;
+        }
+        return stations_.empty() ? std::nullopt : std::optional(Outcome::Fault);
+    }
+
     bool has_changed_home() const override { return has_changed_home_; }
 
     std::optional<Outcome> run_on_device_data(const Task& task) override
@@ -109,10 +131,7 @@ public:
             if (is_broken_) {
                 return Outcome::Fault;
             }
-            if (!hosts_own_.contains(ordinal)) {
-                hosts_own_.emplace(ordinal, open_device(ordinal));
-            }
-            return run_directly(hosts_own_.at(ordinal), task);
+            return run_directly(hosts_own(ordinal), task);
         } catch (const Fault& fault) {
             give_up(fault.what());
             return Outcome::Fault;
@@ -142,6 +161,14 @@ private:
         stream.copy(home, result_size, results.data, result_size, result_size, 1);
         stream.finish();
         return Outcome::Done;
+    }
+
+    Station& hosts_own(int ordinal)
+    {
+        if (!hosts_own_.contains(ordinal)) {
+            hosts_own_.emplace(ordinal, open_device(ordinal));
+        }
+        return hosts_own_.at(ordinal);
     }
 
     int opened() const { return static_cast<int>(stations_.size()); }
@@ -209,6 +236,7 @@ private:
     std::map<int, Station> hosts_own_; ///< By ordinal: the devices on which the host has passed data.
     std::list<Residence> residences_;
     BitServer bits_;
+    std::map<Device*, SparseSite> sparse_sites_;
     bool is_complete_ = false; ///< No further device opens.
     bool is_broken_ = false;
     bool has_changed_home_ = false;

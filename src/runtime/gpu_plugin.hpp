@@ -6,6 +6,10 @@
 #include "runtime/backend.hpp"
 #include "runtime/team.hpp"
 
+namespace morse::sparse {
+struct DeviceRequest;
+}
+
 namespace morse::runtime {
 
 struct BitRequest;
@@ -52,6 +56,8 @@ public:
     virtual void forget(Grid& grid) = 0;
     /// On the first device. Returns nothing if none has ever opened.
     virtual std::optional<Outcome> serve_bits(BitRequest& request) = 0;
+    /// Returns nothing if there is no device to choose.
+    virtual std::optional<Outcome> serve_sparse(sparse::DeviceRequest& request) = 0;
     /// Whether the last run wrote to any grid in the host's memory.
     virtual bool has_changed_home() const = 0;
 

@@ -132,6 +132,16 @@ std::optional<Outcome> serve_bits(BitRequest& request)
     return plugin != nullptr ? plugin->serve_bits(request) : std::nullopt;
 }
 
+std::optional<Outcome> serve_sparse(sparse::DeviceRequest& request)
+{
+    if (settings().gpus == 0) {
+        return std::nullopt;
+    }
+    const Turn turn;
+    load_plugin();
+    return plugin != nullptr ? plugin->serve_sparse(request) : std::nullopt;
+}
+
 bool try_on_gpu(const Task& task)
 {
     // Below this order a core is done before the tiles have travelled.

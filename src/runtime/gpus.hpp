@@ -38,6 +38,7 @@ private:
 
 /// As GpuPlugin's. Returns nothing without the plug-in, too, or with MORSE_GPUS=0.
 std::optional<Outcome> serve_bits(BitRequest& request);
+std::optional<Outcome> serve_sparse(sparse::DeviceRequest& request);
 
 /// Has the first GPU run one task whose views are of the host's memory, if the task is large and the GPU is
 /// free.

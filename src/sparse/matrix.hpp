@@ -26,13 +26,6 @@ private:
     char trans_;
 };
 
-/// Of block-asynchronous Jacobi.
-struct Relaxation {
-    Index block_size;
-    Index overlap;
-    int sweeps;
-};
-
 class SparseMatrix : public Numbering {
 public:
     SparseMatrix(Precision type, Index m, Index n) : precision(type), rows(m), cols(n) {}

@@ -15,7 +15,7 @@ if(morse_with_starpu)
         VERBATIM)
 endif()
 
-add_executable(morse_gpu_tests offload_test.cpp trouble_test.cpp)
+add_executable(morse_gpu_tests offload_test.cpp sparse_test.cpp trouble_test.cpp)
 target_link_libraries(morse_gpu_tests PRIVATE morse GTest::gtest_main ${CMAKE_DL_LIBS})
 target_compile_options(morse_gpu_tests PRIVATE -O0)
 
@@ -41,7 +41,9 @@ set(few "Level3.RegisterTileEdges/d*:Residuals.EverySmallOrder/dge*:Residuals.Ev
 morse_gpu_test(offload morse_gpu_tests Offload.* MORSE_VERBOSE=1 MORSE_NUM_THREADS=3)
 # With the real plug-in, which most machines have no driver for.
 morse_gpu_test(any_machine morse_gpu_tests Offload.CallersTakeTurns LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/lib)
-morse_gpu_test(trouble morse_gpu_tests Trouble.*)
+morse_gpu_test(trouble morse_gpu_tests *Trouble.*)
+morse_gpu_test(sparse morse_sparse_tests Solver.*:Eigen.* MORSE_TEST_DEVICE=gpu)
+morse_gpu_test(sparse_arrays morse_gpu_tests GpuSparse.*)
 morse_gpu_test(routines morse_tests "${routines}")
 morse_gpu_test(accuracy morse_tests *Accuracy.* MORSE_TILE_SIZE=40)
 morse_gpu_test(streaming morse_tests "${few}" SIMULATED_GPU_MEMORY=40000 MORSE_GPUS=2 SANITIZE)
@@ -58,7 +60,7 @@ endif()
 # The sanitizers cannot follow fibers.
 if(NOT MORSE_SANITIZE)
     add_executable(morse_kernel_tests emulated/fibers.cpp emulated/kernels.cpp emulated/kernels_test.cpp)
-    target_sources(morse_kernel_tests PRIVATE emulated/bits_test.cpp)
+    target_sources(morse_kernel_tests PRIVATE emulated/bits_test.cpp emulated/sparse_test.cpp)
     target_link_libraries(morse_kernel_tests PRIVATE morse_bit_oracle)
     target_include_directories(morse_kernel_tests BEFORE PRIVATE emulated)
     target_link_libraries(morse_kernel_tests PRIVATE morse_objects GTest::gtest_main)

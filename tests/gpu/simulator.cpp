@@ -6,6 +6,7 @@
 
 #include "simulated_bits.hpp"
 #include "simulated_primitives.hpp"
+#include "simulated_sparse.hpp"
 
 namespace morse::gpu {
 namespace simulated {
@@ -110,6 +111,11 @@ public:
                             static_cast<std::byte*>(to) + line * to_pitch);
             }
         });
+    }
+
+    std::unique_ptr<SparsePrimitives> open_sparse(Device& /*device*/) override
+    {
+        return std::make_unique<SimulatedSparse>(lane_);
     }
 
     void finish() override

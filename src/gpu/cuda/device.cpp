@@ -4,6 +4,7 @@
 
 #include "gpu/cuda/bits.hpp"
 #include "gpu/cuda/primitives.hpp"
+#include "gpu/cuda/sparse.hpp"
 
 namespace morse::gpu {
 namespace cuda {
@@ -42,6 +43,11 @@ public:
         }
         check(cudaMemcpy2DAsync(to, size(to_pitch), from, size(from_pitch), size(bytes), size(lines),
                                 cudaMemcpyDefault, channel_.stream));
+    }
+
+    std::unique_ptr<SparsePrimitives> open_sparse(Device& device) override
+    {
+        return std::make_unique<CudaSparse>(device, channel_.context, channel_.stream);
     }
 
     void finish() override

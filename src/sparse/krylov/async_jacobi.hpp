@@ -42,6 +42,8 @@ public:
         });
     }
 
+    RecipeView recipe() const override { return {{CsrView::of(A_)}, {}, nullptr, blocks_}; }
+
 private:
     static std::atomic_ref<Real<T>> part(T& x, Index which)
     {

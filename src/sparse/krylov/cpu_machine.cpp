@@ -123,7 +123,7 @@ public:
     void mix(const Columns& X, const ComplexDouble* C, const Columns& Y, bool adds) override
     {
         Array<T> factors(X.count * Y.count);
-        std::transform(C, C + factors.size(), factors.data(), narrowed);
+        std::transform(C, C + factors.size(), factors.data(), narrowed<T>);
         const int threads = bands_.threads_for(block_bytes(X, Y.count));
         const Index copy_size = overlap(X, Y) ? copy_stride * X.count : 0;
         Array<T> copies(threads * copy_size);
@@ -156,15 +156,6 @@ private:
         int first_sum;
     };
 
-    static T narrowed(ComplexDouble x)
-    {
-        if constexpr (is_complex<T>) {
-            return T(x);
-        } else {
-            return static_cast<T>(x.real());
-        }
-    }
-
     void resolve(const Pass& pass)
     {
         step_count_ = 0;
@@ -179,7 +170,7 @@ private:
                 terms_[t] = {static_cast<const T*>(term.vector), term.is_weighted ? weights_ : nullptr, T(1),
                              false};
                 if (statement.kind == Statement::Sum && statement.serial <= watch_.halted_at) {
-                    const T factor = narrowed({registers_[term.scalar].re, registers_[term.scalar].im});
+                    const T factor = narrowed<T>({registers_[term.scalar].re, registers_[term.scalar].im});
                     terms_[t].factor = term.is_negated ? -factor : factor;
                 }
             }
@@ -264,14 +255,6 @@ private:
     {
         return static_cast<double>(n * Index{sizeof(T)}) *
                static_cast<double>(X.count * (1 + others / 4) + others);
-    }
-
-    bool overlap(const Columns& X, const Columns& Y) const
-    {
-        const auto is_before = [&](const Columns& a, const Columns& b) {
-            return std::less_equal<const void*>()(static_cast<T*>(a.data) + a.count * stride, b.data);
-        };
-        return !is_before(X, Y) && !is_before(Y, X);
     }
 
     static Matrix<T> copied(const Matrix<T>& X, T* room)

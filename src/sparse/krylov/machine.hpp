@@ -2,12 +2,24 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "sparse/krylov/pass.hpp"
 #include "sparse/operator.hpp"
 
 namespace morse::sparse {
+
+/// A real type takes the real part.
+template <class T>
+T narrowed(ComplexDouble x)
+{
+    if constexpr (is_complex<T>) {
+        return T(x);
+    } else {
+        return static_cast<T>(x.real());
+    }
+}
 
 /// A Csr of any precision.
 struct CsrView {
@@ -24,11 +36,19 @@ struct CsrView {
     }
 };
 
+/// Of block-asynchronous Jacobi.
+struct Relaxation {
+    Index block_size;
+    Index overlap;
+    int sweeps;
+};
+
 /// A Recipe of any precision.
 struct RecipeView {
     std::vector<CsrView> matrices;
     std::vector<Stage<double>> stages;
     std::shared_ptr<void> owner;
+    std::optional<Relaxation> relaxation = std::nullopt; ///< With the one matrix, in place of stages.
 };
 
 /// A square linear map on the host's vectors: a matrix, a preconditioner or a callback.
@@ -111,6 +131,17 @@ public:
 
     /// Vectors that earlier solves have left, since touching fresh memory is slow.
     std::vector<std::shared_ptr<void>> spare_vectors;
+
+protected:
+    bool overlap(const Columns& X, const Columns& Y) const
+    {
+        const auto is_before = [&](const Columns& a, const Columns& b) {
+            const auto bytes = static_cast<std::uintptr_t>(a.count * stride * precision.bytes());
+            return reinterpret_cast<std::uintptr_t>(a.data) + bytes <=
+                   reinterpret_cast<std::uintptr_t>(b.data);
+        };
+        return !is_before(X, Y) && !is_before(Y, X);
+    }
 };
 
 std::unique_ptr<Machine> make_cpu_machine(Precision precision, Index n, Numbering& numbering);

@@ -6,14 +6,9 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/anywhere.hpp"
 #include "core/scalar.hpp"
 #include "sparse/status.hpp"
-
-#ifdef __CUDACC__
-#define MORSE_ANYWHERE __host__ __device__ inline
-#else
-#define MORSE_ANYWHERE inline
-#endif
 
 namespace morse::sparse {
 
@@ -143,18 +138,18 @@ struct Watch {
     }
 };
 
-MORSE_ANYWHERE bool is_finite(Number x)
+MORSE_ANYWHERE inline bool is_finite(Number x)
 {
     return std::isfinite(x.re) && std::isfinite(x.im);
 }
 
-MORSE_ANYWHERE bool is_due(const Statement& statement, const Watch& watch, const Number* registers)
+MORSE_ANYWHERE inline bool is_due(const Statement& statement, const Watch& watch, const Number* registers)
 {
     return statement.serial <= watch.halted_at && registers[statement.condition].re != 0;
 }
 
 /// In (-1, 1), and never 0.
-MORSE_ANYWHERE double random_element(std::uint32_t seed, Index i)
+MORSE_ANYWHERE inline double random_element(std::uint32_t seed, Index i)
 {
     std::uint64_t bits = (std::uint64_t{seed} << 32U) + static_cast<std::uint64_t>(i) + 1;
     for (int round = 0; round < 3; ++round) {
@@ -164,7 +159,7 @@ MORSE_ANYWHERE double random_element(std::uint32_t seed, Index i)
 }
 
 /// Counts an iteration. Returns whether the iterate before it is the best, and must be saved now.
-MORSE_ANYWHERE bool observe(Watch& watch, double residual, std::int64_t serial)
+MORSE_ANYWHERE inline bool observe(Watch& watch, double residual, std::int64_t serial)
 {
     const bool last_was_best = watch.best_iteration == watch.iterations;
     watch.recent[++watch.iterations % Watch::remembered] = residual;
@@ -190,7 +185,7 @@ MORSE_ANYWHERE bool observe(Watch& watch, double residual, std::int64_t serial)
 }
 
 /// Smith's method, which squares nothing. y is finite, and not 0.
-MORSE_ANYWHERE Number quotient(Number x, Number y)
+MORSE_ANYWHERE inline Number quotient(Number x, Number y)
 {
     if (std::fabs(y.re) < std::fabs(y.im)) {
         x = {x.im, -x.re};
@@ -201,7 +196,8 @@ MORSE_ANYWHERE Number quotient(Number x, Number y)
     return {(x.re + x.im * ratio) / size, (x.im - x.re * ratio) / size};
 }
 
-MORSE_ANYWHERE Number evaluate(const Instruction& step, Number a, Number b, Watch& watch, std::int64_t serial)
+MORSE_ANYWHERE inline Number evaluate(const Instruction& step, Number a, Number b, Watch& watch,
+                                      std::int64_t serial)
 {
     switch (step.op) {
     case Instruction::Set:
@@ -244,7 +240,7 @@ MORSE_ANYWHERE Number evaluate(const Instruction& step, Number a, Number b, Watc
 }
 
 /// The scalar part of a pass, once its dot products are in their registers.
-MORSE_ANYWHERE void run_instructions(const Pass& pass, Number* registers, Watch& watch)
+MORSE_ANYWHERE inline void run_instructions(const Pass& pass, Number* registers, Watch& watch)
 {
     for (int i = 0; i < pass.instruction_count && !watch.is_halted(); ++i) {
         const Instruction& step = pass.instructions[i];

@@ -9,10 +9,12 @@
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <utility>
 
 // NOLINTBEGIN(readability-identifier-naming): these names are CUDA's.
 #define __global__
 #define __device__
+#define __grid_constant__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
@@ -133,6 +135,14 @@ inline int __ffsll(unsigned long long bits)
 inline long long __double_as_longlong(double x)
 {
     return std::bit_cast<long long>(x);
+}
+
+// These two serve only kernels whose blocks run one after another.
+inline void __threadfence() {}
+
+inline unsigned atomicAdd(unsigned* place, unsigned value)
+{
+    return std::exchange(*place, *place + value);
 }
 
 inline void atomicMin(int* place, int value)

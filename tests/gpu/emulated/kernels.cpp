@@ -4,6 +4,7 @@
 #include "gpu/cuda/inverses.cu"
 #include "gpu/cuda/lu_leaf.cu"
 #include "gpu/cuda/qr_leaf.cu"
+#include "gpu/cuda/sparse_kernels.cu"
 
 namespace morse::gpu::cuda {
 
