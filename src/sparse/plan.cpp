@@ -15,8 +15,15 @@ bool needs_definite(Method method)
 bool is_elliptic(const Survey& survey)
 {
     constexpr Index least_rows = 500;
-    return survey.rows >= least_rows && survey.has_one_sign && survey.unopposed_share < 0.25 &&
+    return survey.rows >= least_rows && survey.has_one_sign && (survey.unopposed_share < 0.25 || (!survey.hermitian && survey.imbalance < 0.05)) &&
            fits_multigrid(survey);
+}
+
+/// Whether Gauss-Seidel alone would finish before coarse levels had repaid their set-up.
+bool needs_few_sweeps(const Survey& survey)
+{
+    const bool follows_flow = !survey.hermitian && survey.two_way < 0.15 && survey.two_way * survey.depth < 5;
+    return survey.worst_dominance < 0.95 || follows_flow;
 }
 
 class Planner {
@@ -88,10 +95,11 @@ private:
         if (is_dominant) {
             add(cheapest, Precond::Jacobi, 200);
         } else if (is_elliptic(survey_) && setup_.matching != Switch::On) {
-            if (survey_.worst_dominance < 0.95 || (!survey_.hermitian && survey_.sweeps_to_cross < 5)) {
+            if (needs_few_sweeps(survey_)) {
                 add(cheapest, Precond::Multigrid, 40).setup.one_level = true;
             }
-            add(cheapest, Precond::Multigrid, usual_budget_ / 2);
+            // Central differences of a very fast flow leave eigenvalues that are too complex for BiCGSTAB.
+            add(survey_.unopposed_share > 0.3 ? Method::Idr : cheapest, Precond::Multigrid, usual_budget_ / 2);
         }
         if (may_be_definite_) {
             add(Method::Cg, Precond::Ic0, 4 * usual_budget_);

@@ -13,7 +13,8 @@ struct Sums {
     ComplexDouble asymmetry;
     double magnitude = 0;
     double unopposed = 0;
-    double two_way = 0; ///< Of the products of the sums left and right of the diagonal, each over it.
+    double imbalance = 0;
+    double two_way = 0; 
     Index reach = 0;
     double worst_dominance = 0;
     double least_diagonal = std::numeric_limits<double>::max();
@@ -81,6 +82,7 @@ void add_row(const Csr<T>& A, Index i, Sums& sums)
     if (magnitude > 1e-300) {
         const double inverse = 1 / magnitude;
         sums.unopposed += 0.5 + (std::real(diagonal) < 0 ? -0.5 : 0.5) * std::real(total) * inverse;
+        sums.imbalance += abs1(total + diagonal) / (magnitude + size);
         sums.two_way += left * inverse * (1 - left * inverse) * (dominance * dominance);
     }
 }
@@ -91,7 +93,7 @@ Survey summary(const std::vector<Sums>& blocks, Index rows, Index nonzeros, doub
     for (const Sums& sums : blocks) {
         all = {all.asymmetry + sums.asymmetry,
                all.magnitude + sums.magnitude,
-               all.unopposed + sums.unopposed, all.two_way + sums.two_way, all.reach + sums.reach,
+               all.unopposed + sums.unopposed, all.imbalance + sums.imbalance, all.two_way + sums.two_way, all.reach + sums.reach,
                std::max(all.worst_dominance, sums.worst_dominance),
                std::min(all.least_diagonal, sums.least_diagonal),
                std::max(all.largest_diagonal, sums.largest_diagonal),
@@ -110,8 +112,8 @@ Survey summary(const std::vector<Sums>& blocks, Index rows, Index nonzeros, doub
             all.least_diagonal,
             all.largest_diagonal,
             all.worst_dominance,
-            all.unopposed / static_cast<double>(rows),
- 2 * all.two_way * static_cast<double>(rows) / static_cast<double>(all.reach + 1)};
+            all.unopposed / static_cast<double>(rows), all.imbalance / static_cast<double>(rows),
+ all.two_way / static_cast<double>(rows), 2 * static_cast<double>(rows) * static_cast<double>(rows) / static_cast<double>(all.reach + 1)};
 }
 
 } // namespace

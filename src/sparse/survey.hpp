@@ -20,9 +20,13 @@ struct Survey {
     double worst_dominance = 0;
     /// The mean share of those sums that does not oppose the diagonal, as all does in diffusion.
     double unopposed_share = 0;
-    /// Roughly, the symmetric Gauss-Seidel sweeps that carry a disturbance from the first row to the last.
-    /// They are few if the grid is short, or the numbering follows a strong flow.
-    double sweeps_to_cross = 0;
+    /// The mean of a row's sum over the sum of its magnitudes. Differential operators have it near 0.
+    double imbalance = 0;
+    /// The mean product of a row's sums left and right of the diagonal, each over it: 1/4 for diffusion, and
+    /// near 0 if the numbering follows a strong flow.
+    double two_way = 0;
+    /// The rows over the mean half bandwidth: the steps across a grid.
+    double depth = 0;
 };
 
 template <class T>

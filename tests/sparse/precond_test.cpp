@@ -352,6 +352,12 @@ TEST(Precond, DefaultsFollowTheMatrix)
     expect_uses(grid_matrix(d, {.shift = 9}), MORSE_SPARSE_CG, MORSE_SPARSE_PRECOND_JACOBI);
     expect_uses(diffusion({.sides = {33, 31, 1}, .wind = 20}), MORSE_SPARSE_BICGSTAB, multigrid);
 
+    Entries central = elliptic;
+    for (std::size_t k = 0; k < central.values.size(); ++k) {
+        const int distance = central.col[k] - central.row[k];
+        central.values[k] += std::abs(distance) == 1 ? 4 * distance : -distance / 11;
+    }
+    expect_uses(central, MORSE_SPARSE_BICGSTAB, multigrid);
     Entries one_way = elliptic;
     one_way.add(777, 778, -0.001);
     expect_uses(one_way, MORSE_SPARSE_BICGSTAB, multigrid);

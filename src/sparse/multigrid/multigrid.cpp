@@ -49,6 +49,30 @@ Array<Double<T>> dense_over_pivots(const Csr<T>& A, const Array<Single<T>>& pivo
     return dense;
 }
 
+/// Central differences of a fast flow give entries of the diagonal's sign, on which sweeps diverge. This adds
+/// the least diffusion that removes them, as upwinding would have. Symmetric ones are left alone.
+template <class T>
+Csr<T> upwinded(const Csr<T>& A)
+{
+    const Pattern pattern = pattern_of(A);
+    Csr<T> B{A.rows, A.cols, A.starts.copy(), A.columns.copy(), Array<T>(A.nonzeros())};
+    for_rows(A.rows, A.nonzeros(), [&](Index i) {
+        const Index diagonal = pattern.search(i, i);
+        const Real<T> sign = std::real(A.values[diagonal]) < 0 ? -1 : 1;
+        Real<T> total = 0;
+        for (Index k = A.starts[i]; k < A.starts[i + 1]; ++k) {
+            const Index mirror = pattern.find(A.columns[k], i);
+            const Real<T> own = sign * std::real(A.values[k]);
+            const Real<T> other = mirror < 0 ? 0 : sign * std::real(A.values[mirror]);
+            const Real<T> added = sign * std::clamp<Real<T>>(std::max(own, other), 0, std::abs(own - other) / 2);
+            B.values[k] = A.values[k] - added;
+            total += added;
+        }
+        B.values[diagonal] += total;
+    });
+    return B;
+}
+
 template <class T>
 class Multigrid final : public Refreshable<T> {
 public:
@@ -88,12 +112,14 @@ private:
         if (!fits_multigrid(survey)) {
             throw failure(Status::ZeroPivot, "the diagonal's range is too wide for multigrid without scaling");
         }
-        A_ = &A;
+        const bool upwinds = !survey.hermitian && survey.unopposed_share > 1e-3;
+        upwinded_ = upwinds ? upwinded(A) : Csr<T>();
+        A_ = upwinds ? &upwinded_ : &A;
         hermitian_ = survey.hermitian;
         scale_ = std::ldexp(1.0, -(std::ilogb(survey.least_diagonal) + std::ilogb(survey.largest_diagonal)) / 2);
         adjoint_.reset();
         own_.reset();
-        own_ = build(A, coarsens, nullptr);
+        own_ = build(*A_, coarsens, nullptr);
     }
 
     /// Adds a level's aggregates, unless there is little to gain from them.
@@ -172,6 +198,7 @@ const Real<T> factor = std::ldexp(Real<T>(1), -used_exponent_);
 
     kernels::SliceKernels<T> kernels_ = kernels::family<kernels::SliceKernels<T>>();
     const Csr<T>* A_ = nullptr;
+    Csr<T> upwinded_;
     bool hermitian_ = false;
     
     double scale_ = 1;
