@@ -49,7 +49,7 @@ PETSC_SETTINGS = {
 class Outcome:
     seconds: float
     iterations: int
-    residual: float
+    has_converged: bool
     choice: str
 
     def __str__(self) -> str:
@@ -114,7 +114,7 @@ def time_morse(
     seconds, count, residual, choice, _ = output_of(
         [worker, file, options.repeats, iterations, method, precond], {}
     )[0]
-    return Outcome(float(seconds), int(count), float(residual), choice)
+    return Outcome(float(seconds), int(count), float(residual) <= TOLERANCE, choice)
 
 
 def time_petsc(
@@ -124,8 +124,8 @@ def time_petsc(
     launcher = [programs / "mpiexec.gforker", "-n", len(os.sched_getaffinity(0)), programs / "python"]
     command = [*launcher, SCRIPTS / "petsc_worker.py", file, options.repeats, iterations, *choices.values()]
     return [
-        Outcome(float(seconds), int(count), float(residual), name)
-        for name, (seconds, count, residual) in zip(choices, output_of(command, PETSC_SETTINGS), strict=True)
+        Outcome(float(seconds), int(count), verdict == "1", name)
+        for name, (seconds, count, verdict) in zip(choices, output_of(command, PETSC_SETTINGS), strict=True)
     ]
 
 
@@ -146,11 +146,9 @@ def race(name: str, file: Path, options: argparse.Namespace) -> tuple[Outcome | 
     }
     ours = time_morse(file, options, MOST_ITERATIONS, "auto", "auto")
     solved = [
-        outcome
-        for outcome in time_petsc(file, options, MOST_ITERATIONS, choices)
-        if outcome.residual <= TOLERANCE
+        outcome for outcome in time_petsc(file, options, MOST_ITERATIONS, choices) if outcome.has_converged
     ]
-    return ours if ours.residual <= TOLERANCE else None, min(solved, default=None)
+    return ours if ours.has_converged else None, min(solved, default=None)
 
 
 def race_all(options: argparse.Namespace, file: Path) -> bool:

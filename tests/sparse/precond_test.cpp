@@ -357,7 +357,7 @@ TEST(Precond, DefaultsFollowTheMatrix)
         const int distance = central.col[k] - central.row[k];
         central.values[k] += std::abs(distance) == 1 ? 4 * distance : -distance / 11;
     }
-    expect_uses(central, MORSE_SPARSE_BICGSTAB, multigrid);
+    expect_uses(central, MORSE_SPARSE_IDR, multigrid);
     Entries one_way = elliptic;
     one_way.add(777, 778, -0.001);
     expect_uses(one_way, MORSE_SPARSE_BICGSTAB, multigrid);
