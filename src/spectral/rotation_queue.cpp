@@ -1,6 +1,5 @@
 #include "spectral/rotation_queue.hpp"
 
-#include "blas/level1.hpp"
 #include "blas/matrix_copy.hpp"
 #include "kernels/family.hpp"
 #include "runtime/threads.hpp"
@@ -11,6 +10,8 @@ namespace {
 /// So many whole sweeps repay the copy of a strip.
 constexpr Index sweeps_in_batch = 96;
 constexpr Index rotations_per_sweep = 4;
+/// So few numbers are rotated before a strip would be packed.
+constexpr Index most_unpacked = 16;
 
 } // namespace
 
@@ -36,7 +37,13 @@ void RotationQueue<T>::apply_one_by_one(const Matrix<T>& rows) const
     const Rotation* rotation = rotations_;
     for (const kernels::Sweep* sweep = sweeps_; sweep <= sweep_; ++sweep) {
         for (Index t = 0, p = sweep->pivot; t < sweep->count; ++t, ++rotation, p += sweep->step) {
-            blas::rot(rows.col(p), rows.col(p + sweep->step), rotation->c, rotation->s);
+            const auto [c, s] = *rotation;
+            for (Index i = 0; i < rows.rows; ++i) {
+                const T x = rows(i, p);
+                const T y = rows(i, p + sweep->step);
+                rows(i, p) = c * x + s * y;
+                rows(i, p + sweep->step) = c * y - s * x;
+            }
         }
     }
 }
@@ -49,7 +56,7 @@ void RotationQueue<T>::apply_to_rows(const Matrix<T>& rows) const
     const Index vectors = ceil_div(rows.rows * parts<T>, kernel.lanes);
     const Index height = vectors * kernel.lanes / parts<T>;
     const Scratch<T> memory(height * rows.cols);
-    if (!memory || rotations_ == &spare_rotation_) {
+    if (!memory) {
         apply_one_by_one(rows);
         return;
     }
@@ -63,16 +70,18 @@ void RotationQueue<T>::apply_to_rows(const Matrix<T>& rows) const
 }
 
 template <class T>
-void RotationQueue<T>::flush()
+void RotationQueue<T>::apply_all()
 {
     close_sweep();
-    if (next_ != rotations_) {
+    if (A_.rows * A_.cols * parts<T> <= most_unpacked || rotations_ == &spare_rotation_) {
+        apply_one_by_one(A_);
+    } else if (next_ != rotations_) {
         const auto& kernel = kernels::family<kernels::SweepKernels<Real<T>>>();
         const Index unit = ceil_div(kernel.lanes, parts<T>);
         // Two vectors are enough to hide the latency, where more would leave the cache.
         const Index cached = settings().l2_cache / 2 / (A_.cols * kernel.lanes * Index{sizeof(Real<T>)});
         const Index tallest = std::clamp<Index>(cached, 2, kernel.most_vectors) * kernel.lanes / parts<T>;
-        const double vectors = static_cast<double>(ceil_div(A_.rows, unit));
+        const auto vectors = static_cast<double>(ceil_div(A_.rows, unit));
         const int threads = runtime::threads_for(static_cast<double>(next_ - rotations_) * vectors / 2);
         const Index strips = std::min(round_up(ceil_div(A_.rows, tallest), threads), ceil_div(A_.rows, unit));
         runtime::parallel_for(strips, threads, [&](Index strip) {

@@ -7,8 +7,8 @@
 
 namespace morse::spectral {
 
-/// Rotates the columns of a matrix of either layout, which may have no rows. A row's bits do not depend on
-/// the other rows. It holds scratch memory, and works without, so it must be a local variable.
+/// Rotates the columns of a matrix of either layout, which may have no rows. The bits do not depend on
+/// the threads. It holds scratch memory, and works without, so it must be a local variable.
 template <class T>
 class RotationQueue {
 public:
@@ -42,7 +42,12 @@ public:
     }
 
     /// Brings the matrix up to date. The sweep in progress may go on.
-    void flush();
+    void flush()
+    {
+        if (A_.rows != 0) {
+            apply_all();
+        }
+    }
 
 private:
     using Rotation = kernels::Rotation<Real<T>>;
@@ -52,6 +57,7 @@ private:
         sweep_->count = next_ - sweep_start_;
         sweep_start_ = next_;
     }
+    void apply_all();
     void apply_to_rows(const Matrix<T>& rows) const;
     void apply_one_by_one(const Matrix<T>& rows) const;
 

@@ -201,7 +201,21 @@ private:
         int base_count;
     };
 
-    /// Sets z to the middle row, in the bases of the two halves.
+    /// Sets z to the middle row, in the bases of the two halves. Returns its element in a further column.
+    R find_middle_row(const Node& node, R alpha, R beta, R* z) const
+    {
+        const Index middle = node.n / 2;
+        const bool has_edges = followers_[2].Q.rows > 0;
+        const Matrix<R> V = followers_[has_edges ? 2 : 1].part(node);
+        R further = 0;
+        for (Index j = 0; j < V.cols; ++j) {
+            const bool is_top = j <= middle;
+            const R element = has_edges ? std::exchange(V(is_top ? 1 : 0, j), R(0)) : V(is_top ? middle : middle + 1, j);
+            (j < node.n ? z[j] : further) = (is_top ? alpha : beta) * element;
+        }
+        return further;
+    }
+
     Merge begin_merge(const Node& node, R alpha, R beta) const
     {
         const Index first = node.first;
@@ -217,15 +231,7 @@ private:
                     {},
                     {},
                     0};
-        const bool has_edges = followers_[2].Q.rows > 0;
-        const Matrix<R> V = followers_[has_edges ? 2 : 1].part(node);
-        R last_weight = 0;
-        for (Index j = 0; j < V.cols; ++j) {
-            const bool is_top = j <= middle;
-            R& element = has_edges ? V(is_top ? 1 : 0, j) : V(is_top ? middle : middle + 1, j);
-            (j < node.n ? merge.z[j] : last_weight) = (is_top ? alpha : beta) * element;
-            element = has_edges ? 0 : element;
-        }
+        const R last_weight = find_middle_row(node, alpha, beta, merge.z);
         const Givens turn(merge.z[middle], last_weight);
         merge.z[middle] = static_cast<R>(turn.r);
         for (const Follower<R>& follower : followers_) {

@@ -136,9 +136,7 @@ public:
     /// C = Q0 Q C, where only the corner of n rows and `cols` columns is given. The identity surrounds it.
     void transform_left(const Matrix<T>& C, Index cols, T* memory) const
     {
-        if (chased_[0]) {
-            chased_[0]->apply(C.block(0, 0, n_, cols));
-        }
+        apply_chased(0, C.block(0, 0, n_, cols));
         if (is_factored_) {
             apply(reduced_.Q(), Form::Plain, C.block(0, 0, n_, cols));
         }
@@ -163,9 +161,7 @@ public:
     /// C = P C.
     void transform_right(const Matrix<T>& C) const
     {
-        if (chased_[1]) {
-            chased_[1]->apply(C);
-        }
+        apply_chased(1, C);
         apply_P(Form::Plain, C);
     }
 
@@ -173,13 +169,22 @@ private:
     /// The faster way takes a copy of the reflections, so a large one must fit where the matrix's was.
     void apply(const Orthogonal& Q, Form form, const Matrix<T>& C) const
     {
-        if (Q.V.cols <= 256) {
+        if (Q.V.rows * C.cols * parts<T> <= 25) {
+            apply_by_scalars(Q, form, C);
+        } else if (Q.V.cols <= 256) {
             apply_reflections(Q, form, C);
         } else if (needs_.keeps_work && needs_.width == 1 &&
                    Reflections<T>::size_for(Q.V.rows, Q.V.cols) <= work_size_) {
             Reflections<T>(Q, form, work_).apply(C);
         } else {
             note(tile::ormqr(Q, form, C));
+        }
+    }
+
+    void apply_chased(int side, const Matrix<T>& C) const
+    {
+        if (const auto& chased = chased_[side]; chased) {
+            chased->apply(C);
         }
     }
 

@@ -38,24 +38,51 @@ void prefetch(const T* array, Index first, Index end)
 }
 
 template <class T>
+bool is_safe(Real<T> squares)
+{
+    return std::isgreater(squares, 1 / (moderate<T> * moderate<T>));
+}
+
+/// The steps of such a matrix are too short for vectors to pay.
+template <class T>
+bool is_tiny(Index m, Index n)
+{
+    return m * n <= (is_complex<T> ? 100 : 128);
+}
+
+/// As larfg, on a whole column of a normalized matrix.
+template <class T>
+MORSE_INLINE T reflect_by_scalars(const Vector<T>& x)
+{
+    Real<T> squares = 0;
+    for (Index i = 1; i < x.size; ++i) {
+        squares += std::real(x[i] * conjugate(x[i]));
+    }
+    if (!is_safe<T>(squares)) {
+        return x.size == 1 && !is_complex<T> ? T(0) : lapack::larfg(x[0], x.segment(1, x.size - 1));
+    }
+    const kernels::Reflection<T> H = kernels::reflection_for(x[0], squares);
+    x[0] = H.beta;
+    for (Index i = 1; i < x.size; ++i) {
+        x[i] *= H.scale;
+    }
+    return H.tau;
+}
+
+/// Clears a column, transposes what is left, and so on.
+template <class T>
 void bidiagonalize_in_place(const Reduced<T>& result)
 {
     Matrix<T> rest = result.X;
-    const auto reflect = [&](T& tau) {
-        tau = lapack::larfg(rest(0, 0), rest.col(0).segment(1, rest.rows - 1));
-        const Real<T> length = std::real(rest(0, 0));
-        if (rest.cols > 1) {
-            lapack::apply_one_by_one<T>({rest.col_range(0, 1), &tau}, lapack::Form::Adjoint,
-                                        rest.col_range(1, rest.cols - 1));
-        }
-        rest = rest.col_range(1, rest.cols - 1).transposed();
-        return length;
-    };
-    for (Index k = 0; k < result.X.cols; ++k) {
-        result.d[k] = reflect(result.tau_q[k]);
-        if (k + 1 < result.X.cols) {
-            result.e[k] = reflect(result.tau_p[k]);
-        }
+    const bool by_scalars = is_tiny<T>(rest.rows, rest.cols);
+    for (Index step = 0; step < 2 * result.X.cols - 1; ++step) {
+        T* const tau = (step % 2 == 0 ? result.tau_q : result.tau_p) + step / 2;
+        *tau = reflect_by_scalars(rest.col(0));
+        (step % 2 == 0 ? result.d : result.e)[step / 2] = std::real(rest(0, 0));
+        const lapack::Orthogonal<T> H{rest.col_range(0, 1), tau};
+        const Matrix<T> others = rest.col_range(1, rest.cols - 1);
+        by_scalars ? apply_by_scalars(H, lapack::Form::Adjoint, others) : lapack::apply_one_by_one(H, lapack::Form::Adjoint, others);
+        rest = others.transposed();
     }
 }
 
@@ -236,14 +263,12 @@ private:
 
     Vector<T> row_from(Index j) const { return {step_.v + j, n_ - j, 1}; }
 
-    static bool is_safe(R squares) { return std::isgreater(squares, 1 / (moderate<T> * moderate<T>)); }
-
     void reflect_column()
     {
         const Index k = step_.k;
         const Vector<T> tail{step_.u + k + 1, m_ - k - 1, 1};
         kernels::Reflection<T> H{0, step_.u[k], 1};
-        if (is_safe(squares_)) {
+        if (is_safe<T>(squares_)) {
             H = kernels::reflection_for(H.beta, squares_);
         } else if (tail.size > 0 || is_complex<T>) {
             H.tau = lapack::larfg(H.beta, tail);
@@ -266,7 +291,7 @@ private:
         auto& [squares, along_y] = sums;
         kernels::Reflection<T> H{0, step_.v[lead], 1};
         T of_column = 0;
-        if (is_safe(squares)) {
+        if (is_safe<T>(squares)) {
             H = kernels::reflection_for(H.beta, squares);
             of_column = -H.beta * conjugate(H.scale);
         } else if (lead + 1 < n_ || is_complex<T>) {
@@ -403,13 +428,17 @@ Real<T> normalize(const Matrix<T>& A, Real<T> largest)
 template <class T>
 Index one_stage_size(Index m, Index n)
 {
-    return OneStage<T>(m, n).size();
+    return is_tiny<T>(m, n) ? 0 : OneStage<T>(m, n).size();
 }
 
 template <class T>
 void bidiagonalize(const Reduced<T>& result, bool keeps_reflections, T* memory)
 {
-    OneStage<T>(result.X.rows, result.X.cols).run(result, keeps_reflections, memory);
+    if (memory == nullptr || is_tiny<T>(result.X.rows, result.X.cols)) {
+        bidiagonalize_in_place(result);
+    } else {
+        OneStage<T>(result.X.rows, result.X.cols).run(result, keeps_reflections, memory);
+    }
 }
 
 template <class T>
@@ -420,11 +449,7 @@ void gebrd(const Matrix<T>& A, Real<T>* d, Real<T>* e, T* tau_q, T* tau_p)
     const Index n = X.cols;
     const Real<T> factor = normalize(X, largest_modulus(X));
     const Reduced<T> result{X, d, e, is_wide ? tau_p : tau_q, is_wide ? tau_q : tau_p};
-    if (const Scratch<T> memory(one_stage_size<T>(X.rows, n)); memory) {
-        bidiagonalize(result, true, memory.data());
-    } else {
-        bidiagonalize_in_place(result);
-    }
+    bidiagonalize(result, true, Scratch<T>(one_stage_size<T>(X.rows, n)).data());
     result.tau_p[n - 1] = 0;
     for (Index k = 0; k < n; ++k) {
         X(k, k) = d[k] /= factor;

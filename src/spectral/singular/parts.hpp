@@ -24,7 +24,7 @@ public:
     Element* take(Index count)
     {
         T* const start = memory_ != nullptr ? memory_ + size_ : nullptr;
-        size_ += round_up(ceil_div(count, sizeof(T) / sizeof(Element)), 16);
+        size_ += round_up(ceil_div(count * parts<Element>, parts<T>), 16);
         return reinterpret_cast<Element*>(start);
     }
 
