@@ -31,7 +31,8 @@ struct ReflectionKernels {
     /// Completes the coefficients, given the vectors.
     void (*find_products)(const ReflectionGroup<T>& group);
     /// `rows` is the place of the group's first row in a packed sliver, which is `packs` vectors wide.
-    void (*apply)(const ReflectionGroup<T>& group, Real<T>* rows, Index packs);
+    /// Meanwhile it fetches a group of the same size from `ahead`, which need not exist.
+    void (*apply)(const ReflectionGroup<T>& group, Real<T>* rows, Index packs, const T* ahead);
 };
 
 } // namespace morse::kernels

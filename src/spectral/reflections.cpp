@@ -55,10 +55,10 @@ public:
         return first_row < first_column_ + C_.cols && first_column_ < first_row + rows;
     }
 
-    void apply(const ReflectionGroup<T>& group, Index first_row) const
+    void apply(const ReflectionGroup<T>& group, Index first_row, const T* ahead) const
     {
         if (sliver_.data != nullptr) {
-            kernel_.apply(group, sliver_.from(0, first_row).data, packs_);
+            kernel_.apply(group, sliver_.from(0, first_row).data, packs_, ahead);
             return;
         }
         for (Index j = group.count - 1; j >= 0; --j) {
@@ -263,7 +263,7 @@ Index Reflections<T>::apply(const Matrix<T>& C, bool is_identity) const
             const ReflectionGroup<T> some = group(step);
             const Index first_row = is_reversed_ ? 0 : m_ - some.length;
             if (!is_identity || strip.meets(first_row, some.length)) {
-                strip.apply(some, first_row);
+                strip.apply(some, first_row, some.vector(count_));
             }
         }
     });
@@ -342,21 +342,21 @@ void ChasedReflections<T>::apply(const Matrix<T>& C) const
         for (Index step = 0; start + step * b_ < n_ - 1; ++step) {
             const Index end = std::min(start + batch, round_up(n_ - 1 - step * b_, short_count));
             for (Index sweep = end - short_count; sweep >= start; sweep -= short_count) {
-                visit(group(sweep, step), sweep + 1 + step * b_);
+                visit(group(sweep, step), sweep + 1 + step * b_, group(sweep, step + 1).data);
             }
         }
     };
     const Index batches = ceil_div(n_ - 1, batch);
     runtime::parallel_for(batches, runtime::threads_for(static_cast<double>(n_ * n_) / 4), [&](Index number) {
-        for_each_group(number * batch, [](const ReflectionGroup<T>& some, Index /*first_row*/) {
-            reflection_kernels<T>().find_products(some);
-        });
+        for_each_group(number * batch,
+                       [](const ReflectionGroup<T>& some, Index /*first_row*/, const T* /*ahead*/) {
+                           reflection_kernels<T>().find_products(some);
+                       });
     });
     for_each_strip(C, n_ * n_, [&](const Strip<T>& strip) {
         for (Index number = batches - 1; number >= 0; --number) {
-            for_each_group(number * batch, [&](const ReflectionGroup<T>& some, Index first_row) {
-                strip.apply(some, first_row);
-            });
+            for_each_group(number * batch, [&](const ReflectionGroup<T>& some, Index first_row,
+                                               const T* ahead) { strip.apply(some, first_row, ahead); });
         }
     });
 }

@@ -81,7 +81,7 @@ bool takes_two_stages(Index n, Index vectors)
         return n > 2 * settings().tile_size;
     }
     // Complex arithmetic hides more of the traffic of a single stage.
-    const Index eighths = 5 * vectors > n ? 8 : (is_complex<T> ? 9 : 14);
+    const Index eighths = 5 * vectors > n ? 7 : (is_complex<T> ? 9 : 14);
     return n > 500 && !OneStage<T>::is_cached(n * eighths / 8);
 }
 

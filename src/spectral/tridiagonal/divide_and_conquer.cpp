@@ -274,11 +274,12 @@ template <class R>
 bool divide_and_conquer(const Tridiagonal<R>& A, const Matrix<R>& Q, Range wanted, Index* order)
 {
     const Index n = A.n;
+    const Index links = std::max<Index>(n - 1, 0);
     const Scratch<R> saved(2 * n);
     if (!saved) {
         return false;
     }
-    std::copy_n(A.e, n - 1, std::copy_n(A.d, n, saved.data()));
+    std::copy_n(A.e, links, std::copy_n(A.d, n, saved.data()));
     Index blocks = 0;
     for (Index first = 0, count = 0; first < n; first += count, ++blocks) {
         count = A.split(first);
@@ -286,7 +287,7 @@ bool divide_and_conquer(const Tridiagonal<R>& A, const Matrix<R>& Q, Range wante
                      count == n ? wanted : Range{0, count})
                  .solve()) {
             std::copy_n(saved.data(), n, A.d);
-            std::copy_n(saved.data() + n, n - 1, A.e);
+            std::copy_n(saved.data() + n, links, A.e);
             return false;
         }
     }

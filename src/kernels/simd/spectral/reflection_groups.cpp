@@ -78,7 +78,7 @@ struct Multiples {
 };
 
 template <class T, int Count, int Packs>
-void apply_to_strip(const ReflectionGroup<T>& group, Real<T>* rows)
+void apply_to_strip(const ReflectionGroup<T>& group, Real<T>* rows, const T* ahead)
 {
     const T* const v = group.vector(0);
     const Index length = group.length;
@@ -92,8 +92,8 @@ void apply_to_strip(const ReflectionGroup<T>& group, Real<T>* rows)
         multiples.add_row(v + i, stride, rows + i * multiples.row_size);
     }
     multiples.substitute(group.data);
-    // Groups are stored in the order of their use.
-    const T* const next = v + Count * stride;
+    __builtin_prefetch(ahead, 0, 2);
+    const T* const next = ahead + Count * Count;
     for (Index i = 0; i < length; ++i) {
         __builtin_prefetch(next + i * Count, 0, 2);
         multiples.subtract_from_row(v + i, stride, rows + i * multiples.row_size);
@@ -101,17 +101,17 @@ void apply_to_strip(const ReflectionGroup<T>& group, Real<T>* rows)
 }
 
 template <class T, int Packs = most_packs<T>>
-void apply(const ReflectionGroup<T>& group, Real<T>* rows, Index packs)
+void apply(const ReflectionGroup<T>& group, Real<T>* rows, Index packs, const T* ahead)
 {
     if constexpr (Packs > 1) {
         if (packs < Packs) {
-            apply<T, Packs - 1>(group, rows, packs);
+            apply<T, Packs - 1>(group, rows, packs, ahead);
             return;
         }
     }
     constexpr int short_count = ReflectionKernels<T>::short_count;
     (group.count == short_count ? apply_to_strip<T, short_count, Packs>
-                                : apply_to_strip<T, long_count<T>, Packs>)(group, rows);
+                                : apply_to_strip<T, long_count<T>, Packs>)(group, rows, ahead);
 }
 
 template <class T>
