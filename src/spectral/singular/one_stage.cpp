@@ -78,10 +78,12 @@ void bidiagonalize_in_place(const Reduced<T>& result)
     for (Index step = 0; step < 2 * result.X.cols - 1; ++step) {
         T* const tau = (step % 2 == 0 ? result.tau_q : result.tau_p) + step / 2;
         *tau = reflect_by_scalars(rest.col(0));
-        (step % 2 == 0 ? result.d : result.e)[step / 2] = std::real(rest(0, 0));
+        Real<T>* const diagonal = step % 2 == 0 ? result.d : result.e;
+        diagonal[step / 2] = std::real(rest(0, 0));
         const lapack::Orthogonal<T> H{rest.col_range(0, 1), tau};
         const Matrix<T> others = rest.col_range(1, rest.cols - 1);
-        by_scalars ? apply_by_scalars(H, lapack::Form::Adjoint, others) : lapack::apply_one_by_one(H, lapack::Form::Adjoint, others);
+        by_scalars ? apply_by_scalars(H, lapack::Form::Adjoint, others)
+                   : lapack::apply_one_by_one(H, lapack::Form::Adjoint, others);
         rest = others.transposed();
     }
 }
