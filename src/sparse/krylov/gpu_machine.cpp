@@ -117,8 +117,11 @@ private:
         for (std::size_t i = 2; i < lengths.size(); ++i) {
             vectors_[i] = keep(nullptr, lengths[i] * link_.precision.bytes());
         }
-        for (const CsrView& matrix : recipe.matrices) {
-            matrices_.push_back(link_.upload(matrix));
+        matrices_.resize(recipe.matrices.size());
+        for (const Stage<double>& stage : recipe.stages) {
+            if (!matrices_[stage.matrix]) {
+                matrices_[stage.matrix] = link_.upload(recipe.matrices[stage.matrix]);
+            }
         }
         stages_ = recipe.stages;
     }

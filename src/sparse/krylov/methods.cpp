@@ -4,7 +4,7 @@
 namespace morse::sparse {
 namespace {
 
-/// Conjugate gradients. With Jacobi, three passes move 13 vectors and the matrix.
+/// Conjugate gradients.
 void cg(Search& s)
 {
     Vec& r = s.r;
