@@ -1,6 +1,7 @@
-/* Solves a problem of problems.py with MORSE: usage is morse_bench_sparse FILE REPEATS ITERATIONS METHOD PRECOND.
- * Prints the seconds from the caller's arrays to x, the iterations, the true residual, and what was used. */
-#define _POSIX_C_SOURCE 200809L
+/* Solves a problem of problems.py with MORSE: usage is morse_bench_sparse FILE REPEATS ITERATIONS METHOD
+ * PRECOND. Prints the seconds from the caller's arrays to x, the iterations, the true residual, and what was
+ * used. */
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,6 +77,7 @@ int main(int argc, char** argv)
         size += b[i] * b[i];
     }
     printf("%g %lld %g %s+%s %g\n", best, (long long)result.iterations, sqrt(residual / size),
-           morse_sparse_method_name(result.method), morse_sparse_precond_name(result.precond), result.setup_seconds);
+           morse_sparse_method_name(result.method), morse_sparse_precond_name(result.precond),
+           result.setup_seconds);
     return 0;
 }

@@ -25,7 +25,9 @@ private:
 bool follows(const Pattern& A, Index i)
 {
     constexpr Index near = 8;
-    const auto is_near = [&](Index k, Index next) { return std::abs(A.columns[k] - A.columns[next]) <= near; };
+    const auto is_near = [&](Index k, Index next) {
+        return std::abs(A.columns[k] - A.columns[next]) <= near;
+    };
     return is_near(A.starts[i], A.starts[i + 1]) || is_near(A.starts[i + 1] - 1, A.starts[i + 2] - 1);
 }
 

@@ -5,7 +5,8 @@
 
 namespace morse::sparse {
 
-/// Whether many rows' columns are unlike the next row's, or far from the diagonal. It looks at a sample of the rows.
+/// Whether many rows' columns are unlike the next row's, or far from the diagonal. It looks at a sample of
+/// the rows.
 bool is_scattered(const Pattern& A);
 
 /// The order in which a breadth-first search meets the rows, from one with the fewest neighbours.

@@ -15,7 +15,8 @@ bool needs_definite(Method method)
 bool is_elliptic(const Survey& survey)
 {
     constexpr Index least_rows = 500;
-    return survey.rows >= least_rows && survey.has_one_sign && (survey.unopposed_share < 0.25 || (!survey.hermitian && survey.imbalance < 0.05)) &&
+    return survey.rows >= least_rows && survey.has_one_sign &&
+           (survey.unopposed_share < 0.25 || (!survey.hermitian && survey.imbalance < 0.05)) &&
            fits_multigrid(survey);
 }
 
@@ -99,7 +100,8 @@ private:
                 add(cheapest, Precond::Multigrid, 40).setup.one_level = true;
             }
             // Central differences of a very fast flow leave eigenvalues that are too complex for BiCGSTAB.
-            add(survey_.unopposed_share > 0.3 ? Method::Idr : cheapest, Precond::Multigrid, usual_budget_ / 2);
+            add(survey_.unopposed_share > 0.3 ? Method::Idr : cheapest, Precond::Multigrid,
+                usual_budget_ / 2);
         }
         if (may_be_definite_) {
             add(Method::Cg, Precond::Ic0, 4 * usual_budget_);
@@ -111,6 +113,11 @@ private:
         } else {
             add_threshold_factors();
         }
+        // This needs no pivots, so it also serves a singular matrix with empty rows.
+        if (wanted_ == Method::Automatic && survey_.hermitian && !survey_.has_one_sign &&
+            setup_.matching != Switch::On) {
+            add(Method::Minres, Precond::Jacobi, 0);
+        }
     }
 
     void add_threshold_factors()
@@ -118,12 +125,12 @@ private:
         constexpr double most_entries = 2e8;
         const double affordable = most_entries / static_cast<double>(survey_.nonzeros + 1);
         if (setup_.fill > 0) {
-            add(Method::Gmres, Precond::Ilut, 0);
+            add(Method::Gmres, Precond::Ilut, 4 * usual_budget_);
             return;
         }
         add(Method::Gmres, Precond::Ilut, usual_budget_).setup.fill = std::clamp(affordable, 3.0, 10.0);
         if (affordable >= 30) {
-            Choice& last = add(Method::Gmres, Precond::Ilut, 0);
+            Choice& last = add(Method::Gmres, Precond::Ilut, 4 * usual_budget_);
             last.setup.fill = std::min(affordable, 100.0);
             last.restart = 100;
         }

@@ -14,7 +14,7 @@ struct Sums {
     double magnitude = 0;
     double unopposed = 0;
     double imbalance = 0;
-    double two_way = 0; 
+    double two_way = 0;
     Index reach = 0;
     double worst_dominance = 0;
     double least_diagonal = std::numeric_limits<double>::max();
@@ -93,7 +93,10 @@ Survey summary(const std::vector<Sums>& blocks, Index rows, Index nonzeros, doub
     for (const Sums& sums : blocks) {
         all = {all.asymmetry + sums.asymmetry,
                all.magnitude + sums.magnitude,
-               all.unopposed + sums.unopposed, all.imbalance + sums.imbalance, all.two_way + sums.two_way, all.reach + sums.reach,
+               all.unopposed + sums.unopposed,
+               all.imbalance + sums.imbalance,
+               all.two_way + sums.two_way,
+               all.reach + sums.reach,
                std::max(all.worst_dominance, sums.worst_dominance),
                std::min(all.least_diagonal, sums.least_diagonal),
                std::max(all.largest_diagonal, sums.largest_diagonal),
@@ -112,8 +115,10 @@ Survey summary(const std::vector<Sums>& blocks, Index rows, Index nonzeros, doub
             all.least_diagonal,
             all.largest_diagonal,
             all.worst_dominance,
-            all.unopposed / static_cast<double>(rows), all.imbalance / static_cast<double>(rows),
- all.two_way / static_cast<double>(rows), 2 * static_cast<double>(rows) * static_cast<double>(rows) / static_cast<double>(all.reach + 1)};
+            all.unopposed / static_cast<double>(rows),
+            all.imbalance / static_cast<double>(rows),
+            all.two_way / static_cast<double>(rows),
+            2 * static_cast<double>(rows) * static_cast<double>(rows) / static_cast<double>(all.reach + 1)};
 }
 
 } // namespace

@@ -114,7 +114,7 @@ void System<T>::refresh_preconditioner()
 template <class T>
 Preconditioner<T>& System<T>::preconditioner(const SetupOptions& options)
 {
-    
+
     if (built_for_ != options) {
         preconditioner_.reset();
     }
@@ -131,7 +131,7 @@ Preconditioner<T>& System<T>::preconditioner(const SetupOptions& options)
     }
     built_for_ = options;
     is_preconditioner_stale_ = false;
-    
+
     return *preconditioner_;
 }
 

@@ -277,8 +277,11 @@ TEST(Precond, MultigridIsSymmetricAtAnyScale)
         std::transform(found.begin(), found.end(), found.begin(), [=](Value x) { return x * factor; });
         expect_close(found, Mu, 1e-12);
     }
+    const Sparse A(d, entries);
     const Values zero(entries.rows);
-    EXPECT_EQ(Sparse(d, entries).precondition(zero, with(multigrid)), zero);
+    EXPECT_EQ(A.precondition(zero, with(multigrid)), zero);
+    EXPECT_FALSE(is_finite(A.precondition(Values(entries.rows, not_a_number), with(multigrid))[0]));
+    expect_close(A.precondition(u, with(multigrid)), Mu, 1e-12);
 }
 
 TEST(Precond, MultigridInEveryPrecisionAndOnHardCoefficients)
@@ -361,6 +364,7 @@ TEST(Precond, DefaultsFollowTheMatrix)
     Entries one_way = elliptic;
     one_way.add(777, 778, -0.001);
     expect_uses(one_way, MORSE_SPARSE_BICGSTAB, multigrid);
+    EXPECT_LE(solves(Sparse(d, diagonal_matrix({2, 0, -3})), options_for()), 3);
     Entries waves = elliptic;
     for (int i = 0; i < waves.rows; ++i) {
         waves.add(i, i, -3.1);

@@ -320,8 +320,8 @@ template <class T>
 constexpr SliceKernels<T> slice_kernels{multiply<T>, narrow<T>, widen<T>};
 
 template <class T>
-constexpr CycleKernels<T> cycle_kernels{forward<T>,  restrict_residual<T>, prolong<T>,
-                                        backward<T>, subtract_product<T>, add_and_scale<T>, scale_by<T>};
+constexpr CycleKernels<T> cycle_kernels{forward<T>,          restrict_residual<T>, prolong<T>, backward<T>,
+                                        subtract_product<T>, add_and_scale<T>,     scale_by<T>};
 
 } // namespace
 } // namespace morse::kernels::MORSE_TARGET

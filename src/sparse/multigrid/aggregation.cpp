@@ -22,7 +22,7 @@ Blocks blocks_for(const Pattern& A)
             all += A.length(i) - 1;
             inside += A.search(i, blocks[block].end) - A.search(i, blocks[block].first) - 1;
         }
-        if (5 * inside >= 4 * all ) {
+        if (5 * inside >= 4 * all) {
             break;
         }
     }
@@ -83,7 +83,7 @@ float symmetrise(const Graph& graph)
     return static_cast<float>(skew / static_cast<double>(graph.rows.end - graph.rows.first));
 }
 
-/// Merges the groups of one block. 
+/// Merges the groups of one block.
 ///
 /// A group's *defect* is its mass over the stiffness of its softest mode. The largest bounds the condition
 /// number that smoothing and an exact coarse solve leave.
@@ -91,7 +91,7 @@ class Pairing {
 public:
     /// The first pass pairs single rows.
     Pairing(const Graph& graph, float worst_defect, Column* next_row, Column* group_of)
-        : graph_(graph),  next_row_(next_row), group_of_(group_of),
+        : graph_(graph), next_row_(next_row), group_of_(group_of),
           groups_(graph.rows.end - graph.rows.first + 1)
     {
         const Span rows = graph.rows;
@@ -158,7 +158,7 @@ private:
         const float* masses = graph_.masses;
         Column partner = i;
         float defect = 0;
-        
+
         for (Index k = A.search(i, i) + 1; k < A.starts[i + 1] && A.columns[k] < graph_.rows.end; ++k) {
             const Column j = A.columns[k];
             const float mass = 2 * masses[i] * (masses[j] / (masses[i] + masses[j]));
@@ -171,7 +171,8 @@ private:
         next_row_[i] = partner;
         next_row_[partner] = -1;
         const bool is_alone = partner == i;
-        return {i, partner, is_alone ? 1.0F : 2.0F, masses[i] + (is_alone ? 0 : masses[partner]), defect, 0, 0};
+        return {i, partner, is_alone ? 1.0F : 2.0F, masses[i] + (is_alone ? 0 : masses[partner]), defect,
+                0, 0};
     }
 
     /// The two halves swing against each other on their coupling. The part of each that the coupling does not
@@ -180,7 +181,9 @@ private:
     {
         constexpr float lag = 1.3F;
         const float links = b.coupling / b.strongest_link;
-        const auto loose = [links](const Group& group) { return group.defect * std::max(0.0F, 1 - links / group.size); };
+        const auto loose = [links](const Group& group) {
+            return group.defect * std::max(0.0F, 1 - links / group.size);
+        };
         return 2 * a.mass * (b.mass / (a.mass + b.mass)) / b.coupling + lag * (loose(a) + loose(b));
     }
 
@@ -206,7 +209,8 @@ private:
             neighbours[distinct] = neighbours[k];
             distinct += other.strongest_link == 0 ? 1 : 0;
             other.coupling += links[k];
-            other.strongest_link = std::max(other.strongest_link, std::max(links[k], std::numeric_limits<float>::min()));
+            other.strongest_link =
+                std::max(other.strongest_link, std::max(links[k], std::numeric_limits<float>::min()));
         }
         return distinct;
     }
@@ -239,7 +243,7 @@ private:
     }
 
     Graph graph_;
-    
+
     Column* next_row_;
     Column* group_of_;
     Array<Group> groups_;
@@ -262,16 +266,16 @@ Array<Column> first_rows_of_block(const Graph& graph, Aggregates& result)
     return pairing.finish();
 }
 
-void number(const std::vector<Array<Column>>& leaders, Aggregates& result)
+void number(const std::vector<Array<Column>>& first_rows, Aggregates& result)
 {
     result.block_starts.push_back(0);
-    for (const Array<Column>& block : leaders) {
+    for (const Array<Column>& block : first_rows) {
         result.block_starts.push_back(result.count() + block.size());
     }
     result.first_rows = Array<Column>(result.count());
     result.blocks.each(0.3, [&](Index block, Span rows) {
         const auto first = static_cast<Column>(result.block_starts[block]);
-        std::copy(leaders[block].begin(), leaders[block].end(), result.first_rows.begin() + first);
+        std::copy(first_rows[block].begin(), first_rows[block].end(), result.first_rows.begin() + first);
         for (Index i = rows.first; first > 0 && i < rows.end; ++i) {
             result.of_row[i] += result.of_row[i] < 0 ? 0 : first;
         }
@@ -338,7 +342,8 @@ CoarseRows<T> sum_rows(const Csr<T>& A, const Aggregates& aggregates, Index bloc
             }
         }
         // A whole part of a singular matrix has become one unknown, which is then held fast.
-        const T fine_diagonal = values[pattern_of(A).search(aggregates.first_rows[row], aggregates.first_rows[row])];
+        const T fine_diagonal =
+            values[pattern_of(A).search(aggregates.first_rows[row], aggregates.first_rows[row])];
         if (abs1(sums[row - shift]) <= 64 * std::numeric_limits<Real<T>>::epsilon() * abs1(fine_diagonal)) {
             sums[row - shift] = fine_diagonal;
         }
@@ -360,22 +365,23 @@ CoarseRows<T> sum_rows(const Csr<T>& A, const Aggregates& aggregates, Index bloc
 template <class T>
 Aggregates aggregate(const Csr<T>& A, bool hermitian, double scale)
 {
-    Aggregates result{blocks_for(pattern_of(A)), {}, Array<Column>(round_up(A.rows, 16)), {}, Array<Column>(A.rows)};
+    Aggregates result{
+        blocks_for(pattern_of(A)), {}, Array<Column>(round_up(A.rows, 16)), {}, Array<Column>(A.rows)};
     std::fill(result.of_row.begin() + A.rows, result.of_row.end(), -1);
     Array<float> strengths(A.nonzeros());
     Array<float> masses(A.rows);
-    std::vector<Array<Column>> leaders(result.blocks.count());
-    std::vector<float> skews(leaders.size());
+    std::vector<Array<Column>> first_rows(result.blocks.count());
+    std::vector<float> skews(first_rows.size());
     result.blocks.each(3, [&](Index block, Span rows) {
         const Graph graph{pattern_of(A), rows, strengths.data(), masses.data()};
         measure(A, scale, graph);
         skews[block] = hermitian ? 0 : symmetrise(graph);
-        leaders[block] = first_rows_of_block(graph, result);
+        first_rows[block] = first_rows_of_block(graph, result);
     });
     for (const float skew : skews) {
         result.skew += skew / static_cast<float>(skews.size());
     }
-    number(leaders, result);
+    number(first_rows, result);
     return result;
 }
 
@@ -384,8 +390,9 @@ Csr<T> coarse_matrix(const Csr<T>& A, const Aggregates& aggregates)
 {
     Array<Index> lengths(aggregates.count() + 1);
     std::vector<CoarseRows<T>> parts(aggregates.blocks.count());
-    aggregates.blocks.each(
-        2, [&](Index block, Span /*rows*/) { parts[block] = sum_rows(A, aggregates, block, lengths.data() + 1); });
+    aggregates.blocks.each(2, [&](Index block, Span /*rows*/) {
+        parts[block] = sum_rows(A, aggregates, block, lengths.data() + 1);
+    });
     Csr<T> coarse = with_lengths<T>(aggregates.count(), std::move(lengths));
     aggregates.blocks.each(0.1, [&](Index block, Span /*rows*/) {
         const Index start = coarse.starts[aggregates.of_block(block).first];

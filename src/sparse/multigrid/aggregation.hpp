@@ -16,7 +16,7 @@ struct Aggregates {
     Array<Column> of_row;
     Array<Column> first_rows;
     Array<Column> next_row; ///< In the same aggregate, or -1.
-    float skew = 0; ///< From 0 for diffusion to 1 for convection.
+    float skew = 0;         ///< From 0 for diffusion to 1 for convection.
 
     Index count() const { return block_starts.back(); }
     Span of_block(Index block) const { return {block_starts[block], block_starts[block + 1]}; }

@@ -28,7 +28,7 @@ void Cycle<S>::add_level(Smoother<S> smoother, const Aggregates* aggregates)
         return;
     }
     level.first = Vector(rows);
-    
+
     level.second = Vector(rows);
     // The work on each level must fall geometrically, however slowly the matrices shrink.
     const double allowed = 1.25 * std::pow(0.7, static_cast<double>(levels_.size() - 1));
@@ -76,6 +76,16 @@ void Cycle<S>::on_slices(const Level& level, const Step& step)
 {
     level.smoother.blocks.each(
         0.3, [&](Index block, Span rows) { step(block, rows.first, round_up(rows.end, slice_rows)); });
+}
+
+template <class S>
+void Cycle<S>::run()
+{
+    // A NaN in an earlier residual would have spread to the padding.
+    for (Level& level : levels_) {
+        std::fill_n(level.r.data() + level.smoother.rows, slice_rows, S(0));
+    }
+    cycle(0, vector(), vector());
 }
 
 template <class S>
@@ -131,7 +141,9 @@ const S* Cycle<S>::coarse_correction(Index depth)
         kernels_.subtract_product(level.smoother.view(), top, end, weight, first, r);
     });
     cycle(depth, r, second);
-    on_slices(level, [&](Index /*block*/, Index top, Index end) { kernels_.add_and_scale(top, end, weight, second, first); });
+    on_slices(level, [&](Index /*block*/, Index top, Index end) {
+        kernels_.add_and_scale(top, end, weight, second, first);
+    });
     return first;
 }
 

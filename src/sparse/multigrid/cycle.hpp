@@ -24,7 +24,7 @@ public:
     const Array<Double<S>>& inverse() const { return inverse_; }
     /// Where the finest level's residual goes. run() replaces it by the correction.
     S* vector() { return levels_[0].r.data(); }
-    void run() { cycle(0, vector(), vector()); }
+    void run();
 
 private:
     /// With a slice of zeros at either end.
@@ -57,6 +57,6 @@ private:
     double visits_ = 1; ///< To the last level so far, in one cycle.
     Array<Double<S>> inverse_;
     Array<Double<S>> exact_work_;
-    };
+};
 
 } // namespace morse::sparse

@@ -13,7 +13,8 @@ using Step = Stage<double>;
 
 class Steps {
 public:
-    Steps(const std::vector<float>& weights, bool ends_exactly) : weights_(weights), ends_exactly_(ends_exactly)
+    Steps(const std::vector<float>& weights, bool ends_exactly)
+        : weights_(weights), ends_exactly_(ends_exactly)
     {
         visit(0, 0, 1);
     }
@@ -110,8 +111,8 @@ Csr<T> weighted(Csr<T> A, float weight)
 } // namespace
 
 template <class T>
-Recipe<T> cycle_recipe(const Csr<T>& A, const std::vector<Aggregates>& aggregates, const Cycle<Single<T>>& cycle,
-                       double scale)
+Recipe<T> cycle_recipe(const Csr<T>& A, const std::vector<Aggregates>& aggregates,
+                       const Cycle<Single<T>>& cycle, double scale)
 {
     Recipe<T> recipe;
     std::vector<float> weights;
@@ -124,8 +125,9 @@ Recipe<T> cycle_recipe(const Csr<T>& A, const std::vector<Aggregates>& aggregate
         recipe.matrices.resize(depth * PartCount + (is_last ? Restriction : PartCount));
         Csr<T>* own = &recipe.matrices[depth * PartCount];
         own[Identity] = one_in_each_row<T>(n, n, nullptr, nullptr);
-        own[Smoothing] = is_last && ends_exactly ? exact_inverse<T>(cycle.inverse(), cycle.smoother(depth), scale)
-                                                 : jacobi_step(level);
+        own[Smoothing] = is_last && ends_exactly
+                             ? exact_inverse<T>(cycle.inverse(), cycle.smoother(depth), scale)
+                             : jacobi_step(level);
         own[Weighted] = weighted(copy_of(weights.back() != 0 ? level : own[Identity]), weights.back());
         own[Own] = std::move(level);
         level = is_last ? Csr<T>() : coarse_matrix(own[Own], aggregates[depth]);
@@ -137,7 +139,8 @@ Recipe<T> cycle_recipe(const Csr<T>& A, const std::vector<Aggregates>& aggregate
     }
     const Steps steps(weights, ends_exactly);
     for (const Step& step : steps.list) {
-        recipe.stages.push_back({static_cast<typename Stage<T>::Kind>(step.kind), step.matrix, step.from, step.to});
+        recipe.stages.push_back(
+            {static_cast<typename Stage<T>::Kind>(step.kind), step.matrix, step.from, step.to});
     }
     return recipe;
 }

@@ -7,7 +7,7 @@
 namespace morse::sparse {
 
 template <class T>
-Recipe<T> cycle_recipe(const Csr<T>& A, const std::vector<Aggregates>& aggregates, const Cycle<Single<T>>& cycle,
-                       double scale);
+Recipe<T> cycle_recipe(const Csr<T>& A, const std::vector<Aggregates>& aggregates,
+                       const Cycle<Single<T>>& cycle, double scale);
 
 } // namespace morse::sparse

@@ -25,7 +25,10 @@ public:
     }
     FlushToZero(const FlushToZero&) = delete;
     FlushToZero& operator=(const FlushToZero&) = delete;
-    ~FlushToZero() { std::fesetenv(&saved_); }
+    ~FlushToZero()
+    {
+        std::fesetenv(&saved_);
+    }
 
 private:
     std::fenv_t saved_{};
@@ -34,7 +37,7 @@ private:
 /// The order from which a dense inverse is too dear beside the finest level.
 Index largest_exact_order(Index rows)
 {
-    return std::clamp<Index>(static_cast<Index>(std::sqrt(static_cast<double>(rows)) *0.5), 48, 400);
+    return std::clamp<Index>(static_cast<Index>(std::sqrt(static_cast<double>(rows)) * 0.5), 48, 400);
 }
 
 template <class T>
@@ -64,7 +67,8 @@ Csr<T> upwinded(const Csr<T>& A)
             const Index mirror = pattern.find(A.columns[k], i);
             const Real<T> own = sign * std::real(A.values[k]);
             const Real<T> other = mirror < 0 ? 0 : sign * std::real(A.values[mirror]);
-            const Real<T> added = sign * std::clamp<Real<T>>(std::max(own, other), 0, std::abs(own - other) / 2);
+            const Real<T> added =
+                sign * std::clamp<Real<T>>(std::max(own, other), 0, std::abs(own - other) / 2);
             B.values[k] = A.values[k] - added;
             total += added;
         }
@@ -94,7 +98,7 @@ public:
         run(hermitian_ ? *own_ : *adjoint_, r, z);
     }
 
-Recipe<T> recipe() const override { return cycle_recipe(*A_, aggregates_, own_->cycle, scale_); }
+    Recipe<T> recipe() const override { return cycle_recipe(*A_, aggregates_, own_->cycle, scale_); }
 
 private:
     struct Hierarchy {
@@ -110,13 +114,15 @@ private:
             }
         }
         if (!fits_multigrid(survey)) {
-            throw failure(Status::ZeroPivot, "the diagonal's range is too wide for multigrid without scaling");
+            throw failure(Status::ZeroPivot,
+                          "the diagonal's range is too wide for multigrid without scaling");
         }
         const bool upwinds = !survey.hermitian && survey.unopposed_share > 1e-3;
         upwinded_ = upwinds ? upwinded(A) : Csr<T>();
         A_ = upwinds ? &upwinded_ : &A;
         hermitian_ = survey.hermitian;
-        scale_ = std::ldexp(1.0, -(std::ilogb(survey.least_diagonal) + std::ilogb(survey.largest_diagonal)) / 2);
+        scale_ =
+            std::ldexp(1.0, -(std::ilogb(survey.least_diagonal) + std::ilogb(survey.largest_diagonal)) / 2);
         adjoint_.reset();
         own_.reset();
         own_ = build(*A_, coarsens, nullptr);
@@ -145,8 +151,8 @@ private:
             }
             const Aggregates* aggregates = depth < std::ssize(aggregates_) ? &aggregates_[depth] : nullptr;
             const Smoother<Single<T>>* twin = mirror != nullptr ? &mirror->smoother(depth) : nullptr;
-            SmootherInput<T> input{aggregates != nullptr ? aggregates->blocks : Blocks(A.rows, A.nonzeros()), scale_,
-                                   depth == 0 ? result->inverse_pivots.data() : nullptr, twin};
+            SmootherInput<T> input{aggregates != nullptr ? aggregates->blocks : Blocks(A.rows, A.nonzeros()),
+                                   scale_, depth == 0 ? result->inverse_pivots.data() : nullptr, twin};
             if (twin != nullptr) {
                 input.blocks = twin->blocks;
             }
@@ -156,8 +162,9 @@ private:
                 continue;
             }
             if (A.rows <= largest_exact_order(finest.rows)) {
-                result->cycle.solve_last_level(dense_over_pivots(A, result->cycle.smoother(depth).pivots, scale_),
-                                               std::max(1e-12, 100.0 * std::numeric_limits<Real<T>>::epsilon()));
+                result->cycle.solve_last_level(
+                    dense_over_pivots(A, result->cycle.smoother(depth).pivots, scale_),
+                    std::max(1e-12, 100.0 * std::numeric_limits<Real<T>>::epsilon()));
             }
             return result;
         }
@@ -173,11 +180,13 @@ private:
         for (int trial = 0; trial < 2 * limit / 100 + 2; ++trial) {
             const Real<T> factor = std::ldexp(Real<T>(1), exponent_);
             blocks.each(0.3, [&](Index block, Span rows) {
-                largest_[block] = kernels_.narrow(rows.first, rows.end, factor, hierarchy.inverse_pivots.data(), r,
-                                                  hierarchy.cycle.vector());
+                largest_[block] =
+                    kernels_.narrow(rows.first, rows.end, factor, hierarchy.inverse_pivots.data(), r,
+                                    hierarchy.cycle.vector());
             });
             used_exponent_ = exponent_;
-            const int size = std::clamp(std::ilogb(*std::max_element(largest_.begin(), largest_.end())), -100, 100);
+            const int size =
+                std::clamp(std::ilogb(*std::max_element(largest_.begin(), largest_.end())), -100, 100);
             exponent_ = std::clamp(exponent_ - size, -limit, limit);
             if (std::abs(size) <= near || exponent_ == used_exponent_) {
                 return;
@@ -190,7 +199,7 @@ private:
         const FlushToZero mode;
         narrow(hierarchy, r);
         hierarchy.cycle.run();
-const Real<T> factor = std::ldexp(Real<T>(1), -used_exponent_);
+        const Real<T> factor = std::ldexp(Real<T>(1), -used_exponent_);
         hierarchy.cycle.smoother(0).blocks.each(0.3, [&](Index /*block*/, Span rows) {
             kernels_.widen(rows.first, rows.end, factor, hierarchy.cycle.vector(), z);
         });
@@ -200,7 +209,7 @@ const Real<T> factor = std::ldexp(Real<T>(1), -used_exponent_);
     const Csr<T>* A_ = nullptr;
     Csr<T> upwinded_;
     bool hermitian_ = false;
-    
+
     double scale_ = 1;
     int exponent_ = 0;
     int used_exponent_ = 0;

@@ -1,7 +1,5 @@
 #include "sparse/precond/incomplete.hpp"
 
-#include <optional>
-
 #include "sparse/precond/triangles.hpp"
 
 namespace morse::sparse {
@@ -285,7 +283,8 @@ private:
             solve_equations(A, 1);
         }
         Index bad = first_bad_pivot(A, 16 * std::numeric_limits<Real<T>>::epsilon());
-        for (Real<T> shift = 1.0F / 512; bad >= 0 && is_cholesky() && shift < 100; shift *= 3) {
+        Real<T> shift = 1.0F / 512;
+        for (int trial = 0; bad >= 0 && is_cholesky() && trial < 10; ++trial, shift *= 3) {
             solve_equations(A, 1 + shift);
             bad = first_bad_pivot(A, std::min<Real<T>>(shift, 0.5F));
         }
@@ -293,9 +292,10 @@ private:
             throw ZeroPivot{name_of(kind_), renumbers ? order().old_of[bad] : bad};
         }
         if (is_exact() || order().is_identity()) {
-            triangles_.emplace(factors_.F, levels_, is_cholesky());
+            triangles_ = std::make_unique<Triangles<T>>(factors_.F, levels_, is_cholesky());
         } else {
-            triangles_.emplace(permuted(factors_.F, order(), order()), levels_, is_cholesky());
+            triangles_ = std::make_unique<Triangles<T>>(permuted(factors_.F, order(), order()), levels_,
+                                                        is_cholesky());
         }
     }
 
@@ -303,7 +303,7 @@ private:
     int sweeps_;
     Factors<T> factors_;
     Levels levels_;
-    std::optional<Triangles<T>> triangles_;
+    std::unique_ptr<Triangles<T>> triangles_;
 };
 
 } // namespace

@@ -13,7 +13,7 @@ public:
     /// Takes new values on the same pattern, and keeps all that it can. A must outlive this.
     /// After a failure, the object is of no more use.
     virtual void refresh(const Csr<T>& A) = 0;
-    };
+};
 
 template <class T>
 using Built = std::unique_ptr<Refreshable<T>>;

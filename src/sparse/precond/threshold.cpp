@@ -1,7 +1,5 @@
 #include "sparse/precond/threshold.hpp"
 
-#include <optional>
-
 #include "sparse/ordering.hpp"
 #include "sparse/precond/recipes.hpp"
 #include "sparse/precond/triangles.hpp"
@@ -180,7 +178,8 @@ public:
         }
         columns_ = Permutation(std::move(columns));
         levels_ = Levels(pattern_of(F));
-        triangles_.emplace(permuted(F, levels_.renumbering(), levels_.renumbering()), levels_, false);
+        triangles_ = std::make_unique<Triangles<T>>(permuted(F, levels_.renumbering(), levels_.renumbering()),
+                                                    levels_, false);
     }
 
     void apply(const T* r, T* z) override
@@ -211,7 +210,7 @@ private:
     Permutation rows_;
     Permutation columns_;
     Levels levels_;
-    std::optional<Triangles<T>> triangles_;
+    std::unique_ptr<Triangles<T>> triangles_;
     Array<T> in_;
     Array<T> out_;
 };
