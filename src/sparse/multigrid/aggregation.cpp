@@ -158,7 +158,6 @@ private:
         const float* masses = graph_.masses;
         Column partner = i;
         float defect = 0;
-
         for (Index k = A.search(i, i) + 1; k < A.starts[i + 1] && A.columns[k] < graph_.rows.end; ++k) {
             const Column j = A.columns[k];
             const float mass = 2 * masses[i] * (masses[j] / (masses[i] + masses[j]));
@@ -176,7 +175,7 @@ private:
     }
 
     /// The two halves swing against each other on their coupling. The part of each that the coupling does not
-    /// hold directly lags behind, which adds some of its own defect. On grids this is right within a tenth.
+    /// hold directly lags behind, which adds some of its own defect.
     static float defect_of_union(const Group& a, const Group& b)
     {
         constexpr float lag = 1.3F;
@@ -243,7 +242,6 @@ private:
     }
 
     Graph graph_;
-
     Column* next_row_;
     Column* group_of_;
     Array<Group> groups_;
