@@ -167,6 +167,17 @@ TEST(Singular, EverySmallOrder)
     }
 }
 
+TEST(Singular, OrderTwo)
+{
+    for (const Precision precision : precisions) {
+        Caller caller(precision, 13);
+        for (int round = 0; round < 40; ++round) {
+            const Dense A = hard_general(caller.random(), precision, 2, 2, any_kind(caller.random()));
+            expect_decomposition(precision, A, decompose(caller, A, any_jobs(caller.random())));
+        }
+    }
+}
+
 TEST(Singular, HardMatrices)
 {
     Random random(2);

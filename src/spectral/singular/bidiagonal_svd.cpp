@@ -210,7 +210,8 @@ private:
         R further = 0;
         for (Index j = 0; j < V.cols; ++j) {
             const bool is_top = j <= middle;
-            const R element = has_edges ? std::exchange(V(is_top ? 1 : 0, j), R(0)) : V(is_top ? middle : middle + 1, j);
+            const R element =
+                has_edges ? std::exchange(V(is_top ? 1 : 0, j), R(0)) : V(is_top ? middle : middle + 1, j);
             (j < node.n ? z[j] : further) = (is_top ? alpha : beta) * element;
         }
         return further;

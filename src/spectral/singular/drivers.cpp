@@ -7,6 +7,7 @@
 #include "lapack/scaling.hpp"
 #include "runtime/threads.hpp"
 #include "spectral/singular/factors.hpp"
+#include "spectral/singular/two_by_two.hpp"
 
 namespace morse::spectral {
 namespace {
@@ -301,6 +302,10 @@ template <class T>
 Outcome decompose(const Matrix<T>& A, Real<T>* S, Real<T>* e, const Matrix<T>& U, const Matrix<T>& VT,
                   Accuracy accuracy)
 {
+    if (A.rows == 2 && A.cols == 2 && decompose_two_by_two(A, S, U, VT)) {
+        std::fill_n(e, e != nullptr ? 1 : 0, Real<T>(0));
+        return {};
+    }
     const bool is_wide = A.rows < A.cols;
     return run_job<Decomposition<T>>(A, S, e, is_wide ? VT.transposed() : U, is_wide ? U : VT.transposed(),
                                      accuracy);

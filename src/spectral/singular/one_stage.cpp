@@ -160,11 +160,13 @@ private:
             std::bit_floor(static_cast<std::size_t>(std::clamp<Index>(by_size, 1, most_pieces))));
     }
 
+    /// In nanoseconds, on one core.
+    double step_time() const { return static_cast<double>(bytes_at(step_.k) * parts<T>) / 90; }
+
     /// Each step sends a few vectors to every thread and back.
     int useful_threads() const
     {
-        const double time = static_cast<double>(bytes_at(step_.k) * parts<T>) / 90;
-        const double threads = std::min(time / (least_share * distance_ * (1 + distance_) / 2),
+        const double threads = std::min(step_time() / (least_share * distance_ * (1 + distance_) / 2),
                                         static_cast<double>(step_.pieces));
         return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(threads, 1.0))));
     }
@@ -175,7 +177,7 @@ private:
         int threads = 1;
         if (step_.pieces > 1) {
             distance_ = runtime::Crew::distance();
-            const double time = static_cast<double>(bytes_at(step_.k) * (n_ - step_.k)) / 400;
+            const double time = step_time() * static_cast<double>(n_ - step_.k) / 4;
             threads = std::min(useful_threads(), runtime::threads_for(time));
         }
         runtime::Crew::run(threads, steps);

@@ -21,34 +21,6 @@ MORSE_INLINE Givens quick_givens(double f, double g, double squares)
     return {std::abs(f) * reciprocal * root, g * std::copysign(reciprocal, f) * root, std::copysign(root, f)};
 }
 
-/// Rotations that make (f g; 0 h) diagonal, with the larger value first, as LAPACK chooses them.
-/// Their `r` are the two values, with signs. g is not negligible beside h.
-struct TwoByTwo {
-    Givens left;
-    Givens right;
-};
-
-TwoByTwo solve_two_by_two(double f, double g, double h)
-{
-    if (std::abs(h) > std::abs(f)) {
-        const auto [left, right] = solve_two_by_two(h, g, f);
-        return {{right.s, right.c, left.r}, {left.s, left.c, right.r}};
-    }
-    if (std::abs(f) <= std::abs(g) * 0x1p-54) {
-        return {{1, h / g, g}, {f / g, 1, std::abs(h) > 1 ? f / (g / h) : f / g * h}};
-    }
-    const double gap = (std::abs(f) - std::abs(h)) / std::abs(f);
-    const double slope = g / f;
-    const double sum = std::sqrt((2 - gap) * (2 - gap) + slope * slope);
-    const double difference = gap == 0 ? std::abs(slope) : std::sqrt(gap * gap + slope * slope);
-    const double growth = (sum + difference) / 2;
-    const double tangent = (slope / (sum + 2 - gap) + slope / (difference + gap)) * (1 + growth);
-    const double length = std::sqrt(tangent * tangent + 4);
-    const double c = 2 / length;
-    const double s = tangent / length;
-    return {{(c + s * slope) / growth, h / f * s / growth, f * growth}, {c, s, h / growth}};
-}
-
 /// A multiple of the first column of B^T B - shift^2, where B starts with (d e), and the shift is the smaller
 /// singular value of its corner (f g; 0 h). Its elements are at most `size`.
 MORSE_INLINE std::pair<double, double> shifted_column(double d, double e, double f, double g, double h,
@@ -362,6 +334,27 @@ void sort_with_vectors(Index n, Real<T>* d, const Rotated<T>& vectors)
 }
 
 } // namespace
+
+TwoByTwo solve_two_by_two(double f, double g, double h)
+{
+    if (std::abs(h) > std::abs(f)) {
+        const auto [left, right] = solve_two_by_two(h, g, f);
+        return {{right.s, right.c, left.r}, {left.s, left.c, right.r}};
+    }
+    if (std::abs(f) <= std::abs(g) * 0x1p-54) {
+        return {{1, h / g, g}, {f / g, 1, std::abs(h) > 1 ? f / (g / h) : f / g * h}};
+    }
+    const double gap = (std::abs(f) - std::abs(h)) / std::abs(f);
+    const double slope = g / f;
+    const double sum = std::sqrt((2 - gap) * (2 - gap) + slope * slope);
+    const double difference = gap == 0 ? std::abs(slope) : std::sqrt(gap * gap + slope * slope);
+    const double growth = (sum + difference) / 2;
+    const double tangent = (slope / (sum + 2 - gap) + slope / (difference + gap)) * (1 + growth);
+    const double length = std::sqrt(tangent * tangent + 4);
+    const double c = 2 / length;
+    const double s = tangent / length;
+    return {{(c + s * slope) / growth, h / f * s / growth, f * growth}, {c, s, h / growth}};
+}
 
 Givens::Givens(double f, double g) : c(1), s(0), r(f)
 {

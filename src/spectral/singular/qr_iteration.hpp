@@ -39,4 +39,12 @@ struct Givens {
     double r;
 };
 
+/// Rotations that make (f g; 0 h) diagonal, with the larger value first, as LAPACK chooses them.
+/// Their `r` are the two values, with signs. g is not negligible beside h.
+struct TwoByTwo {
+    Givens left;
+    Givens right;
+};
+TwoByTwo solve_two_by_two(double f, double g, double h);
+
 } // namespace morse::spectral
