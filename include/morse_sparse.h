@@ -310,7 +310,8 @@ MORSE_API int morse_sparse_zprecondition(morse_sparse_matrix* A, const morse_spa
  *  Finds the k smallest eigenvalues of A x = w B x, in rising order, or the k largest, in falling order.
  *  A is Hermitian. B is positive definite, or null for the identity. The columns of X get B-orthonormal
  *  eigenvectors. A pair has converged when |A x - w B x| <= max(rtol (|A x| + |w| |B x|), atol |B x|).
- *  If w is zero to working precision, |A| |x| stands in for that sum.
+ *  If w is zero to working precision, the size of the terms of A x, or of the other eigenvalues, stands in
+ * for that sum.
  *  @{
  */
 MORSE_API int morse_sparse_seigen(morse_sparse_matrix* A, morse_sparse_matrix* B,

@@ -27,13 +27,14 @@ void run_statement(const sparse::Statement& statement, const sparse::DeviceReque
         return;
     }
     for (Index i = 0; i < job.n; ++i) {
-        T sum = sparse::narrowed<T>(
-            statement.kind == sparse::Statement::Random ? sparse::random_element(statement.seed, i) : 0);
+        const bool is_random = statement.kind == sparse::Statement::Random;
+        T sum = is_random && terms.empty() ? 1 : 0;
         for (const sparse::Term& term : terms) {
             const T factor = sparse::narrowed<T>({registers[term.scalar].re, registers[term.scalar].im});
             sum += (term.is_negated ? -factor : factor) * element(term, i);
         }
-        static_cast<T*>(statement.target)[i] = sum;
+        static_cast<T*>(statement.target)[i] =
+            sum * sparse::narrowed<T>(is_random ? sparse::random_element(statement.seed, i) : 1);
     }
 }
 

@@ -559,9 +559,9 @@ Solved expect_eigenpairs(const Sparse& A, int k, const morse_sparse_options& opt
             EXPECT_LT(std::abs(product), 200 * A.precision.epsilon());
         }
         std::ranges::for_each(Bx, [&](Value& value) { value *= solved.w[j]; });
-        const double zero = 64 * A.precision.epsilon() * length(A.entries.values) / std::sqrt(n);
+        const bool is_zero = std::abs(solved.w[j]) < 1e-12;
         EXPECT_LE(distance(A.entries.times(x), Bx),
-                  std::max(2.1 * tolerance(A.precision) * length(Bx), 1.5 * zero));
+                  is_zero ? 1e-7 : 2.1 * tolerance(A.precision) * length(Bx));
     }
     return solved;
 }
@@ -612,6 +612,35 @@ TEST(Eigen, WholeSpectraClustersAndZeros)
     const Solved triples = expect_eigenpairs(Sparse(d, diagonal_matrix(diagonal)), 7, options_for(0, none));
     for (int j = 0; j < 7; ++j) {
         EXPECT_NEAR(triples.w[j], diagonal[j].real(), 1e-12);
+    }
+}
+
+TEST(Eigen, OnlyTrueZerosAreJudgedByTheMatrix)
+{
+    Entries chain = toeplitz(d, 50, 2, -1);
+    chain.values[0] = chain.values[49] = 1;
+    const Solved floating = expect_eigenpairs(Sparse(d, chain), 1, options_for());
+    EXPECT_LT(length(chain.times(floating.x)), 1e-13);
+
+    // Such penalties are a common way to fix unknowns.
+    chain.values[0] = chain.values[49] = 1e30;
+    const Solved fixed = Sparse(d, chain).eigen(2);
+    EXPECT_EQ(fixed.status, MORSE_SPARSE_SUCCESS);
+    EXPECT_NEAR(fixed.w[0], 2 - 2 * std::cos(std::numbers::pi / 49), 1e-12);
+    chain.values[49] = 2;
+    EXPECT_NEAR(Sparse(d, chain).eigen(2).w[0], 2 - 2 * std::cos(std::numbers::pi / 50), 1e-12);
+}
+
+TEST(Eigen, UsesItsPreconditioner)
+{
+    Entries entries = toeplitz(d, 200, 0, -0.25);
+    for (int i = 0; i < 200; ++i) {
+        entries.values[i] = 1 + i * i;
+    }
+    const Sparse A(d, entries);
+    const std::int64_t plain = expect_eigenpairs(A, 2, options_for(0, none)).iterations;
+    for (const int precond : {jacobi, MORSE_SPARSE_PRECOND_IC0}) {
+        EXPECT_LT(10 * expect_eigenpairs(A, 2, options_for(0, precond)).iterations, plain);
     }
 }
 

@@ -66,9 +66,7 @@ struct TileElements {
         S total[pass_depth];
 #pragma unroll
         for (int k = 0; k < pass_depth; ++k) {
-            total[k] = statement.kind == Statement::Random
-                           ? element_from<S>({sparse::random_element(statement.seed, first + k * pass_threads), 0})
-                           : S(0);
+            total[k] = S(statement.kind == Statement::Random && statement.term_count == 0 ? 1 : 0);
         }
         for (int t = statement.first_term; t < statement.first_term + statement.term_count; ++t) {
             S x[pass_depth];
@@ -81,6 +79,9 @@ struct TileElements {
 #pragma unroll
         for (int k = 0; k < pass_depth; ++k) {
             if (const Index i = first + k * pass_threads; i < n) {
+                if (statement.kind == Statement::Random) {
+                    total[k] = total[k] * element_from<S>({sparse::random_element(statement.seed, i), 0});
+                }
                 static_cast<S*>(statement.target)[i] = total[k];
             }
         }

@@ -11,7 +11,7 @@ double negligible_pivot(const Recorder& recorder)
 
 void precondition(const Preconditioning& M, const Vec& r, Vec&& z)
 {
-    if (const Input result = M(r, z); result.data != z.data) {
+    if (const Input result = M(r, z); result.data != z.data || result.is_weighted) {
         z = result;
     }
 }
@@ -60,6 +60,7 @@ private:
         double value = 0;
         double residual = 0;
         double relative = 0;
+        double mass = 1;        ///< |B x|.
         double least = DBL_MAX; ///< Of its residuals, as last noted.
         bool has_converged = false;
     };
@@ -85,7 +86,9 @@ private:
                 recorder_.settled().load(static_cast<std::byte*>(problem_.X) + j * problem_.distance,
                                          S_[j].data);
             } else {
-                S_[j].randomize();
+                // Without M, a few huge entries of A would swamp the first steps in rounding errors.
+                r_.randomize();
+                precondition(M_, r_, S_[j]);
             }
         }
         refresh();
@@ -283,6 +286,7 @@ private:
         for (Index j = 0; j < m_; j += 64) {
             measure(j, std::min<Index>(m_, j + 64));
         }
+        judge_exact_zeros();
     }
 
     void measure(Index first, Index end)
@@ -303,23 +307,55 @@ private:
         const std::vector<ComplexDouble> found = recorder_.values(lengths);
         const ComplexDouble* length = found.data();
         for (Index j = first; j < end; ++j, length += 4) {
-            judge(pair(j), length[0].real(), length[1].real(), length[2].real(), length[3].real());
+            judge(j, length[0].real(), length[1].real(), length[2].real(), length[3].real());
         }
     }
 
-    void judge(Pair& each, double r, double Ax, double Bx, double x) const
+    /// About the length that A x would have if nothing in its sums cancelled.
+    double size_of_terms(const Vec& x)
     {
+        Vec shaken(recorder_);
+        shaken.randomize(&x);
+        r_ = *problem_.A * shaken;
+        return std::sqrt(3.0) * recorder_.value(norm(r_));
+    }
+
+    void judge(Index j, double r, double Ax, double Bx, double x)
+    {
+        Pair& each = pair(j);
         if (!std::isfinite(r + Ax + Bx + x)) {
             throw failure(Status::NotFinite, "NaN or Inf arose in the iteration");
         }
         double size = Ax + std::abs(each.value) * Bx;
-        // An eigenvalue that is zero to working precision has no size of its own.
-        if (size <= 64 * epsilon() * norm_of_A_ * x) {
-            size = norm_of_A_ * x;
+        // An eigenvalue of zero has no size of its own.
+        if (size <= 256 * epsilon() * norm_of_A_ * x) {
+            const double terms = size_of_terms(S_[j]);
+            size = size <= 64 * epsilon() * terms ? terms : size;
         }
         each.residual = r;
-        each.relative = size > 0 ? r / size : r;
-        each.has_converged = r <= std::max(problem_.rtol * size, problem_.atol * Bx);
+        each.mass = Bx;
+        compare(each, size);
+    }
+
+    void compare(Pair& each, double size) const
+    {
+        each.relative = size > 0 ? each.residual / size : each.residual;
+        each.has_converged = each.residual <= std::max(problem_.rtol * size, problem_.atol * each.mass);
+    }
+
+    /// A zero that is no cancellation, as from an empty row, is measured by the eigenvalues that have been
+    /// found.
+    void judge_exact_zeros()
+    {
+        double largest = 0;
+        for (const Pair& each : wanted()) {
+            largest = std::max(largest, each.has_converged ? std::abs(each.value) : 0);
+        }
+        for (Pair& each : pairs_) {
+            if (!each.has_converged && std::abs(each.value) < std::pow(epsilon(), 0.75) * largest) {
+                compare(each, largest * each.mass);
+            }
+        }
     }
 
     Recorder& recorder_;

@@ -233,14 +233,14 @@ private:
         for (const auto& [statement, first_sum] : std::span(steps_).first(step_count_)) {
             T* const target = static_cast<T*>(statement->target);
             const kernels::VectorTerm<T>* terms = terms_ + statement->first_term;
-            if (statement->kind == Statement::Sum) {
-                kernels_.sum(first, end, terms, statement->term_count, target);
-            } else if (statement->kind == Statement::Dots) {
+            if (statement->kind == Statement::Dots) {
                 kernels_.dots(first, end, terms, statement->term_count, sums + first_sum);
-            } else {
-                for (Index i = first; i < end; ++i) {
-                    target[i] = static_cast<Real<T>>(random_element(statement->seed, i));
-                }
+                continue;
+            }
+            kernels_.sum(first, end, terms, statement->term_count, target);
+            for (Index i = first; statement->kind == Statement::Random && i < end; ++i) {
+                const auto factor = static_cast<Real<T>>(random_element(statement->seed, i));
+                target[i] = statement->term_count > 0 ? factor * target[i] : T(factor);
             }
         }
     }

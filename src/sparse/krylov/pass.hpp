@@ -59,7 +59,7 @@ struct Statement {
     enum Kind : unsigned char {
         Sum,    ///< target = the sum of the terms.
         Dots,   ///< Each later term's adjoint times the first.
-        Random, ///< target = random_element(seed, i).
+        Random, ///< target = random_element(seed, i), times the term if there is one.
     };
 
     void* target;

@@ -156,9 +156,9 @@ void Vec::operator=(const Product& product) // NOLINT(misc-unconventional-assign
     recorder->multiply(data, product);
 }
 
-void Vec::randomize()
+void Vec::randomize(const Input* x)
 {
-    recorder->randomize(data);
+    recorder->randomize(data, x);
 }
 
 std::vector<Vec> make_vectors(Recorder& recorder, Index count)
@@ -308,10 +308,13 @@ void Recorder::multiply(void* y, const Product& product)
     pass_->product_to = y;
 }
 
-void Recorder::randomize(void* y)
+void Recorder::randomize(void* y, const Input* x)
 {
     prepare_to_write(y);
-    add_statement(Statement::Random, y, 0).seed = ++seed_;
+    add_statement(Statement::Random, y, 1).seed = ++seed_;
+    if (x != nullptr) {
+        add_term(*x, Scalar(*this));
+    }
 }
 
 void Recorder::advance(const Vec& x, const Vec& saved, Sum step, const Scalar& residual)

@@ -99,7 +99,8 @@ public:
     void operator+=(const Sum& sum) { *this = Sum(*this) + sum; }
     void operator-=(const Sum& sum) { *this = Sum(*this) - sum; }
     void clear() { *this = Sum(); }
-    void randomize();
+    /// Random elements, or such multiples of those of x.
+    void randomize(const Input* x = nullptr);
 
     friend void swap(Vec& x, Vec& y) noexcept
     {
@@ -124,7 +125,7 @@ public:
     Scalar dot(const Input& x, const Input& y);
     void assign(void* y, const Sum& sum) { assign(y, sum, Scalar(*this), serial_); }
     void multiply(void* y, const Product& product);
-    void randomize(void* y);
+    void randomize(void* y, const Input* x);
 
     /// Ends an iteration: x += step has this residual. If x was better, it goes to `saved` first. All that
     /// waits until a term of the step is about to change, and then shares that pass.

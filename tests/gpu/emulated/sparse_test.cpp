@@ -47,6 +47,7 @@ struct Scene {
         add(Statement::Sum, v[0], {{v[0], 0, false, false}, {v[1], 1, true, true}});
         add(Statement::Sum, v[2], {}).condition = 2;
         add(Statement::Random, v[3], {}).seed = 5;
+        add(Statement::Random, v[3], {{v[3], 0, false, true}}).seed = 6;
         add(Statement::Sum, v[4], {{v[4], 0, false, false}, {v[1], 0, false, false}}).serial = 99;
         add(Statement::Dots, nullptr,
             {{v[0], 0, false, false}, {v[0], 3, false, false}, {v[2], 4, false, true}});
