@@ -178,6 +178,16 @@ TEST(Singular, OrderTwo)
     }
 }
 
+/// Octave's own tests ask for this much.
+TEST(Singular, NormOfAMagicSquare)
+{
+    constexpr double rows[4][4] = {{16, 2, 3, 13}, {5, 11, 10, 8}, {9, 7, 6, 12}, {4, 14, 15, 1}};
+    Dense A(4, 4);
+    A.for_each([&](int i, int j) { A(i, j) = rows[i][j]; });
+    Caller caller({'d'}, 14);
+    EXPECT_LE(std::abs(decompose(caller, A, "NN").S[0] / 34 - 1), 0x1p-52);
+}
+
 TEST(Singular, HardMatrices)
 {
     Random random(2);

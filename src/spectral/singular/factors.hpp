@@ -172,10 +172,10 @@ private:
         if (Q.V.rows * C.cols * parts<T> <= 25) {
             apply_by_scalars(Q, form, C);
         } else if (Q.V.cols <= 256) {
-            apply_reflections(Q, form, C);
+            note(apply_reflections(Q, form, C));
         } else if (needs_.keeps_work && needs_.width == 1 &&
                    Reflections<T>::size_for(Q.V.rows, Q.V.cols) <= work_size_) {
-            Reflections<T>(Q, form, work_).apply(C);
+            note(Reflections<T>(Q, form, work_).apply(C));
         } else {
             note(tile::ormqr(Q, form, C));
         }
