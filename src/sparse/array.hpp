@@ -11,7 +11,8 @@ namespace detail {
 struct Allocation {
     void* block = nullptr;
     void* start = nullptr;
-    std::size_t mapped_bytes = 0; ///< 0 for a block of the heap.
+    std::size_t bytes = 0;
+    bool is_mapped = false;
 };
 /// Throws std::bad_alloc.
 Allocation allocate(Index count, std::size_t element_bytes);
