@@ -103,6 +103,27 @@ SparseMatrix& matrix_of(morse_sparse_matrix* handle, Precision precision)
     return A;
 }
 
+/// Keeps callbacks, and other threads, from changing a set-up that is in use.
+class Claim {
+public:
+    explicit Claim(SparseMatrix* A) : A_(A)
+    {
+        require(A_ == nullptr || !A_->is_busy.exchange(true),
+                "another call is using the matrix: a callback may only multiply by it");
+    }
+    ~Claim()
+    {
+        if (A_ != nullptr) {
+            A_->is_busy = false;
+        }
+    }
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+
+private:
+    SparseMatrix* A_;
+};
+
 SparseMatrix& square_matrix_of(morse_sparse_matrix* handle, Precision precision)
 {
     SparseMatrix& A = matrix_of(handle, precision);
@@ -250,6 +271,7 @@ int update(morse_sparse_matrix* handle, Precision precision, const void* values)
         require(A.value_count() == 0 || values != nullptr, "the array of values is null");
         HostCopies copies(A.has_device_values);
         copies.fetch(values, precision.bytes() * A.value_count());
+        const Claim claim(&A);
         A.update(values);
     });
 }
@@ -294,6 +316,7 @@ int solve_system(morse_sparse_matrix* handle, Precision precision, const morse_s
         const Vectors solutions = vectors("X", X, ldx, A.rows, nrhs, precision);
         if (A.rows > 0 && nrhs > 0) {
             require(B != X || ldb == ldx, "B and X start at one place, with different leading dimensions");
+            const Claim claim(&A);
             solve(A, options, nrhs, sides, solutions, report);
         } else {
             report = {options.method, options.setup.precond, 0, nrhs, 0};
@@ -311,6 +334,7 @@ int apply_preconditioner(morse_sparse_matrix* handle, Precision precision, const
         const Vectors inputs = vectors("R", R, ldr, A.rows, count, precision);
         const Vectors outputs = vectors("Z", Z, ldz, A.rows, count, precision);
         if (A.rows > 0) {
+            const Claim claim(&A);
             precondition(A, options, count, inputs, outputs);
         }
     });
@@ -332,6 +356,7 @@ int solve_eigenproblem(morse_sparse_matrix* handle, morse_sparse_matrix* mass, P
             vectors("X", X, ldx, A.rows, within("k", k, 0, std::min(A.rows, most_pairs)), precision);
         if (k > 0) {
             require(w != nullptr, "w is null");
+            const Claim claims[] = {Claim(&A), Claim(B != &A ? B : nullptr)};
             find_eigenpairs(A, B, options, k, w, eigenvectors, report);
         } else {
             report = {Method::Lobpcg, options.setup.precond, 0, 0, 0};

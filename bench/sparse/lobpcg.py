@@ -72,9 +72,8 @@ def main() -> None:
         ours, values = time_morse(ctypes.CDLL(library), matrix, guess)
         theirs, expected = time_scipy(matrix, guess, 2 * TOLERANCE * values[-1])
         error = np.max(np.abs(values / np.sort(expected) - 1))
-        print(
-            f"{case:14} MORSE {ours:7.3f} s, SciPy {theirs:7.3f} s: {theirs / ours:5.2f} (values differ by {error:.0e})"
-        )
+        times = f"MORSE {ours:7.3f} s, SciPy {theirs:7.3f} s"
+        print(f"{case:14} {times}: {theirs / ours:5.2f} (values differ by {error:.0e})")
 
 
 if __name__ == "__main__":

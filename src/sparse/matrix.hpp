@@ -1,6 +1,8 @@
 // What a caller's handle holds: a stored matrix or a callback, of any precision, and its set-up.
 #pragma once
 
+#include <atomic>
+
 #include "sparse/input.hpp"
 #include "sparse/krylov/machine.hpp"
 #include "sparse/plan.hpp"
@@ -38,6 +40,8 @@ public:
     virtual bool is_stored() const = 0;
     /// Whether it came in device arrays, as its new values then do.
     bool has_device_values = false;
+    /// A call is using its set-up.
+    std::atomic<bool> is_busy{false};
     /// The number of values that update() reads.
     virtual Index value_count() const = 0;
     virtual void update(const void* values) = 0;

@@ -537,6 +537,21 @@ TEST(Solver, CallbacksThatFail)
     expect_solves(A, b, options_for());
 }
 
+TEST(Solver, ACallbackMayOnlyMultiplyByTheMatrixInUse)
+{
+    Sparse A(d, grid_matrix(d, {.width = 9, .height = 7}));
+    morse_sparse_options options = options_for();
+    options.monitor_context = &A;
+    options.monitor = [](void* context, std::int64_t /*column*/, std::int64_t /*iteration*/, double /*residual*/) {
+        const Sparse& same = *static_cast<Sparse*>(context);
+        const Values x(63, 1);
+        EXPECT_LT(distance(same.times(x), same.entries.times(x)), 1e-13);
+        EXPECT_EQ(same.solve(x).status, MORSE_SPARSE_BAD_ARGUMENT);
+        return 0;
+    };
+    expect_solves(A, random_values(d, 63), options);
+}
+
 // Eigenvalues
 
 /// Checks residuals and orthogonality.

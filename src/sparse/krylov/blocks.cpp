@@ -1,5 +1,7 @@
 #include "sparse/krylov/blocks.hpp"
 
+#include <numbers>
+
 namespace morse::sparse {
 namespace {
 
@@ -221,7 +223,7 @@ private:
     }
 
     /// From G = [X P W]^H B W, the coefficients of orthonormal vectors that are orthogonal to X and P.
-    Basis extension(const SmallView& G, double negligible) const
+    static Basis extension(const SmallView& G, double negligible)
     {
         const Index w = G.cols;
         const SmallView across = G.row_range(0, G.rows - w);
@@ -317,7 +319,7 @@ private:
         Vec shaken(recorder_);
         shaken.randomize(&x);
         r_ = *problem_.A * shaken;
-        return std::sqrt(3.0) * recorder_.value(norm(r_));
+        return std::numbers::sqrt3 * recorder_.value(norm(r_));
     }
 
     void judge(Index j, double r, double Ax, double Bx, double x)
@@ -451,6 +453,7 @@ private:
     void observe_residuals()
     {
         std::vector<Scalar> lengths;
+        lengths.reserve(columns_.size());
         for (Index j = 0; j < k_; ++j) {
             lengths.push_back(norm(R_[j]));
         }
@@ -471,8 +474,8 @@ private:
     std::span<const BlockColumn> columns_;
     const Index k_;
     Index p_ = 0; ///< The columns of P.
-    VecBlock R_;
-    VecBlock X_;
+    const VecBlock& R_;
+    const VecBlock& X_;
     VecBlock saved_;
     VecBlock P_;
     VecBlock Q_; ///< A P.

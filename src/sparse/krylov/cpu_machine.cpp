@@ -231,7 +231,7 @@ private:
             A->multiply_rows(first, end - first, pass.product_from, static_cast<T*>(pass.product_to) + first);
         }
         for (const auto& [statement, first_sum] : std::span(steps_).first(step_count_)) {
-            T* const target = static_cast<T*>(statement->target);
+            auto* const target = static_cast<T*>(statement->target);
             const kernels::VectorTerm<T>* terms = terms_ + statement->first_term;
             if (statement->kind == Statement::Dots) {
                 kernels_.dots(first, end, terms, statement->term_count, sums + first_sum);
@@ -251,10 +251,11 @@ private:
                             stride);
     }
 
+    /// Four products cost about as much as moving an element.
     double block_bytes(const Columns& X, Index others) const
     {
-        return static_cast<double>(n * Index{sizeof(T)}) *
-               static_cast<double>(X.count * (1 + others / 4) + others);
+        const Index elements = X.count + others + X.count * others / 4;
+        return static_cast<double>(n * Index{sizeof(T)}) * static_cast<double>(elements);
     }
 
     static Matrix<T> copied(const Matrix<T>& X, T* room)

@@ -59,7 +59,7 @@ private:
 class Arnoldi {
 public:
     explicit Arnoldi(Search& search)
-        : s_(search), epsilon_(s_.recorder.machine().precision.epsilon()), U_{s_.r}, lengths_{1}
+        : s_(search), epsilon_(s_.recorder.machine().precision.epsilon()), U_{s_.r.input()}, lengths_{1}
     {
         owned_.reserve(2 * static_cast<std::size_t>(s_.setting.restart));
     }

@@ -111,7 +111,7 @@ void qmr(Search& s)
             return s.M(y, room);
         }
         room = *s.setting.M_adjoint * y;
-        return room;
+        return room.input();
     };
     v = r;
     w = times_M_adjoint(w);
@@ -453,7 +453,7 @@ Input Preconditioning::operator()(const Input& r, Vec& room) const
         return {r.recorder, r.data, is_diagonal_};
     }
     room = *M_ * r;
-    return room;
+    return room.input();
 }
 
 Search::Search(const Setting& chosen, Vec& residual, Vec& solution, Vec& saved, const Watch& watch,

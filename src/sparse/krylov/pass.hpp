@@ -33,7 +33,7 @@ struct Precision {
         if (is_complex) {
             return is_double ? body(ComplexDouble()) : body(ComplexFloat());
         }
-        return is_double ? body(double()) : body(float());
+        return is_double ? body(0.0) : body(0.0F);
     }
 };
 

@@ -90,12 +90,15 @@ public:
     Vec(Vec&&) noexcept = default;
     ~Vec();
 
-    // NOLINTBEGIN(misc-unconventional-assign-operator): these record statements, which have no value.
+    Input input() const { return {recorder, data}; }
+
+    // These record statements, which have no value.
+    // NOLINTBEGIN(misc-unconventional-assign-operator, bugprone-*)
     void operator=(const Vec& x) { *this = Sum(x); }
     void operator=(const Input& x) { *this = Sum(x); }
     void operator=(const Sum& sum);
     void operator=(const Product& product);
-    // NOLINTEND(misc-unconventional-assign-operator)
+    // NOLINTEND(misc-unconventional-assign-operator, bugprone-*)
     void operator+=(const Sum& sum) { *this = Sum(*this) + sum; }
     void operator-=(const Sum& sum) { *this = Sum(*this) - sum; }
     void clear() { *this = Sum(); }

@@ -21,7 +21,7 @@ public:
         return column_major(const_cast<ComplexDouble*>(elements_.data()), rows, cols,
                             std::max<Index>(1, rows));
     }
-    ComplexDouble& operator()(Index i, Index j) { return view()(i, j); }
+    ComplexDouble& operator()(Index i, Index j) { return elements_[static_cast<std::size_t>(i + j * rows)]; }
     bool is_finite() const;
 
 private:
