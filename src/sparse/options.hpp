@@ -48,7 +48,7 @@ struct SetupOptions {
     Switch matching = Switch::Automatic;
     Switch reordering = Switch::Automatic;
     bool one_level = false; ///< Multigrid's smoother is enough.
-    bool definite = false; ///< The method needs a positive definite one, so Jacobi takes magnitudes.
+    bool definite = false;  ///< The method needs a positive definite one, so Jacobi takes magnitudes.
 
     bool operator==(const SetupOptions&) const = default;
 };
