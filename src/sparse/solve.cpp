@@ -1,7 +1,6 @@
 #include "sparse/solve.hpp"
 
-#include <ctime>
-
+#include "runtime/thread_count.hpp"
 #include "sparse/krylov/blocks.hpp"
 
 namespace morse::sparse {
@@ -11,13 +10,6 @@ constexpr Index default_iterations = 10000;
 /// Block CG's work grows as the square of its block.
 constexpr Index most_block_columns = 32;
 
-double now()
-{
-    timespec time{};
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
-
 /// Adds its lifetime to one total, and takes it from another.
 class Stopwatch {
 public:
@@ -26,7 +18,7 @@ public:
     }
     ~Stopwatch()
     {
-        const double seconds = now() - start_;
+        const double seconds = 1e-9 * (runtime::now() - start_);
         total_ += seconds;
         if (instead_of_ != nullptr) {
             *instead_of_ -= seconds;
@@ -38,7 +30,7 @@ public:
 private:
     double& total_;
     double* instead_of_;
-    double start_ = now();
+    double start_ = runtime::now();
 };
 
 template <std::size_t Count>
