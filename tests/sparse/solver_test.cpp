@@ -542,7 +542,8 @@ TEST(Solver, ACallbackMayOnlyMultiplyByTheMatrixInUse)
     Sparse A(d, grid_matrix(d, {.width = 9, .height = 7}));
     morse_sparse_options options = options_for();
     options.monitor_context = &A;
-    options.monitor = [](void* context, std::int64_t /*column*/, std::int64_t /*iteration*/, double /*residual*/) {
+    options.monitor = [](void* context, std::int64_t /*column*/, std::int64_t /*iteration*/,
+                         double /*residual*/) {
         const Sparse& same = *static_cast<Sparse*>(context);
         const Values x(63, 1);
         EXPECT_LT(distance(same.times(x), same.entries.times(x)), 1e-13);

@@ -204,7 +204,7 @@ private:
         if (sums_.size() < chunks_.count * pitch) {
             sums_ = Array<ComplexDouble>(chunks_.count * pitch);
         }
-        const double elements =
+        const auto elements =
             static_cast<double>(n * pass.term_count + (A != nullptr ? 2 * A->entries() : 0));
         chunks_.for_each(chunks_.threads_for(elements * sizeof(T)),
                          [&](Index /*thread*/, Index chunk, Index first, Index end) {
