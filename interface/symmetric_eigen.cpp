@@ -93,14 +93,17 @@ bool syev(const Call& call, const char* jobz, const char* uplo, Index n, T* a, I
           const Workspaces<T>& spaces)
 {
     const Flag<bool> vectors = vectors_flag(jobz);
+    const Sizes least = syev_sizes<T>(spaces.integers.work != nullptr, vectors.value, n);
     if (!call.accepts(Arg{1, vectors.legal}, Arg{2, uplo_flag(uplo).legal}, Arg{3, n >= 0},
                       Arg{5, call.fits(lda, n, n)}) ||
-        !spaces.suffice(call, syev_sizes<T>(spaces.integers.work != nullptr, vectors.value, n)) || n == 0) {
+        !spaces.suffice(call, least) || n == 0) {
         return true;
     }
     const Matrix<T> A = column_major(a, n, n, lda);
-    const auto result =
-        spectral::hermitian_eigen(uplo_flag(uplo).value, A, {.count = n}, w, vectors.value ? A : Matrix<T>{});
+    // The first element holds the reported size.
+    const std::span<T> spare(spaces.work.work + 1, static_cast<std::size_t>(least.work - 1));
+    const auto result = spectral::hermitian_eigen(uplo_flag(uplo).value, A, {.count = n}, w,
+                                                  vectors.value ? A : Matrix<T>{}, spare);
     return concludes<T>(call, result.status, w, n);
 }
 

@@ -1,11 +1,13 @@
 // The secular equation on threads, and the basis that its vectors update.
 #include "spectral/merge.hpp"
 
+#include <array>
 #include <atomic>
 
 #include "blas/level1.hpp"
 #include "blas/level3.hpp"
 #include "core/scratch.hpp"
+#include "core/settings.hpp"
 #include "kernels/family.hpp"
 #include "runtime/threads.hpp"
 
@@ -60,6 +62,56 @@ Grouped<R> group(const Basis<R>& basis, const Secular<R>& equation, const Index*
         reals[k + place] = equation.z[j];
     }
     return grouped;
+}
+
+Index padded(Index rows)
+{
+    return round_up(rows, 16);
+}
+
+/// Rows that are updated together: from number `first` on, so many of the top half and then of the bottom.
+struct Slab {
+    Index first;
+    Index top;
+    Index bottom;
+};
+
+constexpr std::size_t most_slabs = 4;
+
+/// Each slab needs a copy of its own rows only, but forms the secular vectors again. Some may be empty.
+std::array<Slab, most_slabs> slabs_of(Index top, Index rows, Index k)
+{
+    const Index bottom = rows - top;
+    const Index least = settings().tile_size != 0 ? 2 * settings().tile_size : 700;
+    if (std::min(rows, k) < least) {
+        return {Slab{0, top, bottom}};
+    }
+    const Index upper = std::min(rows, k) < 3 * least ? 0 : top / 2;
+    const Index lower = std::min(rows, k) < 3 * least ? 0 : bottom / 2;
+    return {Slab{0, upper, 0}, {upper, top - upper, 0}, {top, 0, lower}, {top + lower, 0, bottom - lower}};
+}
+
+/// Copies what the kept columns have in the first `top_rows` of these rows, and in the others.
+template <class R>
+std::pair<Matrix<R>, Matrix<R>> copy_kept(const Grouped<R>& grouped, const Matrix<R>& rows, Index top_rows,
+                                          R* memory)
+{
+    const Index bottom_rows = rows.rows - top_rows;
+    const Matrix<R> top = column_major(memory, top_rows, grouped.top, padded(top_rows));
+    const Matrix<R> bottom =
+        column_major(&top(0, top.cols), bottom_rows, grouped.bottom, padded(bottom_rows));
+    const Index first_bottom = grouped.equation.k - bottom.cols;
+    share_out(grouped.equation.k, 0.05 * static_cast<double>(rows.rows), [&](Index from, Index some) {
+        for (Index j = from; j < from + some; ++j) {
+            if (j < top.cols) {
+                std::copy_n(&rows(0, grouped.column[j]), top.rows, &top(0, j));
+            }
+            if (j >= first_bottom) {
+                std::copy_n(&rows(top.rows, grouped.column[j]), bottom.rows, &bottom(0, j - first_bottom));
+            }
+        }
+    });
+    return {top, bottom};
 }
 
 } // namespace
@@ -118,39 +170,34 @@ bool update_basis(const Basis<R>& basis, const Secular<R>& equation, const Index
         return false;
     }
     const Grouped<R> grouped = group(basis, equation, kept, columns.data(), reals.data());
-    const Index bottom_rows = Q.rows - basis.top_rows;
-    const auto padded = [](Index rows) { return round_up(rows, 16); };
-    const Index panels = ceil_div(std::max<Index>(count, 1), std::max<Index>(192, k / 4));
+    const std::array<Slab, most_slabs> slabs = slabs_of(basis.top_rows, Q.rows, k);
+    Index copy_size = 0;
+    for (const Slab& slab : slabs) {
+        copy_size =
+            std::max(copy_size, padded(slab.top) * grouped.top + padded(slab.bottom) * grouped.bottom);
+    }
+    const Index panels = ceil_div(std::max<Index>(count, 1), std::max<Index>(192, k / 8));
     const Index panel = round_up(ceil_div(count, panels), 8);
-    const Scratch<R> memory(padded(basis.top_rows) * grouped.top + padded(bottom_rows) * grouped.bottom +
-                            padded(k) * panel);
+    const Scratch<R> memory(copy_size + padded(k) * panel);
     if (!memory) {
         return false;
     }
-    const Matrix<R> top = column_major(memory.data(), basis.top_rows, grouped.top, padded(basis.top_rows));
-    const Matrix<R> bottom =
-        column_major(&top(0, top.cols), bottom_rows, grouped.bottom, padded(bottom_rows));
-    const Index first_bottom = k - bottom.cols;
-    share_out(k, 0.05 * static_cast<double>(Q.rows), [&](Index from, Index some) {
-        for (Index j = from; j < from + some; ++j) {
-            if (j < top.cols) {
-                std::copy_n(&Q(0, grouped.column[j]), top.rows, &top(0, j));
-            }
-            if (j >= first_bottom) {
-                std::copy_n(&Q(top.rows, grouped.column[j]), bottom.rows, &bottom(0, j - first_bottom));
-            }
+    for (const Slab& slab : slabs) {
+        const Matrix<R> rows = Q.row_range(slab.first, slab.top + slab.bottom);
+        if (rows.empty()) {
+            continue;
         }
-    });
-    for_each_displaced(is_kept, k,
-                       [&](Index from, Index to) { std::copy_n(&Q(0, from), Q.rows, &Q(0, to)); });
-
-    for (Index j = first; j < first + count; j += panel) {
-        const Matrix<R> S =
-            column_major(&bottom(0, bottom.cols), k, std::min(panel, first + count - j), padded(k));
-        secular_vectors(grouped.equation, j, S, left);
-        blas::gemm(R(1), top, S.row_range(0, top.cols), R(0), Q.block(0, j, top.rows, S.cols));
-        blas::gemm(R(1), bottom, S.row_range(first_bottom, bottom.cols), R(0),
-                   Q.block(top.rows, j, bottom.rows, S.cols));
+        const auto [top, bottom] = copy_kept(grouped, rows, slab.top, memory.data());
+        for_each_displaced(
+            is_kept, k, [&](Index from, Index to) { std::copy_n(&rows(0, from), rows.rows, &rows(0, to)); });
+        for (Index j = first; j < first + count; j += panel) {
+            const Matrix<R> S =
+                column_major(memory.data() + copy_size, k, std::min(panel, first + count - j), padded(k));
+            secular_vectors(grouped.equation, j, S, left);
+            blas::gemm(R(1), top, S.row_range(0, top.cols), R(0), rows.block(0, j, top.rows, S.cols));
+            blas::gemm(R(1), bottom, S.row_range(k - bottom.cols, bottom.cols), R(0),
+                       rows.block(top.rows, j, bottom.rows, S.cols));
+        }
     }
     return true;
 }

@@ -36,7 +36,7 @@ void for_each_displaced(const bool* is_kept, Index k, const Move& move)
 
 /// Columns [first, first + count) of Q become the vectors of those roots, in the basis of the columns
 /// `kept`, of which there is one for each pole. Deflated columns move as for_each_displaced() says.
-/// Returns false, with Q unchanged, if memory is refused: it takes about half the size of Q.
+/// Returns false, with Q unchanged, if memory is refused: it takes a quarter of a large Q.
 template <class R>
 bool update_basis(const Basis<R>& basis, const Secular<R>& equation, const Index* kept, const bool* is_kept,
                   Index first, Index count, bool left = false);

@@ -247,6 +247,14 @@ TEST(Symmetric, EveryOrderAndKind)
     }
 }
 
+TEST(Symmetric, ClusteredVectorsMayTakeTheMemoryOfTheSecondStage)
+{
+    Random random(9);
+    const Precision p{'d'};
+    const Dense A = hard_hermitian(random, p, 301, Hard::RankDeficient);
+    expect_eigenpairs(p, A, syevr(p, A, 'V', 'U', false, {'I', 120, 60}));
+}
+
 TEST(Symmetric, ReflectionsHaveLapacksFormat)
 {
     Random random(2);
@@ -290,6 +298,62 @@ TEST(Symmetric, ATinyToleranceGivesSmallEigenvaluesAllTheirDigits)
         const Wanted smallest{'I', 0, 1, {0, 0, 2 * p.smallest_normal()}};
         EXPECT_NEAR(syevr(p, A, 'V', 'L', true, smallest).values[0] / 0x1p-60, 0.75, 4 * p.epsilon());
     }
+}
+
+/// A positive definite matrix whose rows shrink by powers of 4, from both ends to the middle.
+Diagonals valley(int n)
+{
+    const auto root = [=](int i) { return std::ldexp(1, std::abs(i - n / 2)); };
+    Diagonals T;
+    for (int i = 0; i < n; ++i) {
+        T.d.push_back(root(i) * root(i));
+        T.e.push_back(root(i) * root(i + 1) / 4);
+    }
+    T.e.pop_back();
+    return T;
+}
+
+/// The relative error of the product of its eigenvalues. The pivots of the ungraded matrix give the right
+/// one.
+double error_of_determinant(const Diagonals& T, const std::vector<double>& values)
+{
+    double ratio = 1;
+    double pivot = 1;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        ratio *= values[i] / (T.d[i] * pivot);
+        pivot = 1 - 0.0625 / pivot;
+    }
+    return std::abs(ratio - 1);
+}
+
+TEST(Symmetric, ATinyToleranceAlsoHoldsForTheWholeSpectrum)
+{
+    const int n = 41;
+    const Diagonals T = valley(n);
+    const Dense A = tridiagonal(T);
+    for (const Precision p : precisions) {
+        const Wanted all{'A', 0, n, {0, 0, 2 * p.smallest_normal()}};
+        const Spectrum spectrum = syevr(p, A, 'V', 'L', true, all);
+        expect_eigenpairs(p, A, spectrum);
+        EXPECT_LT(error_of_determinant(T, spectrum.values), 2 * n * p.epsilon());
+        EXPECT_LT(error_of_determinant(T, syevr(p, A, 'N', 'U', false, all).values), 2 * n * p.epsilon());
+    }
+}
+
+TEST(Symmetric, QrKeepsSmallEigenvaluesBetweenLargeEndsAsTheReferenceDoes)
+{
+    const int n = 41;
+    const Diagonals T = valley(n);
+    const Precision p{'d'};
+    const auto error = [&](Library library) {
+        const Operand d = real_vector(p, T.d);
+        const Operand e = real_vector(p, T.e);
+        const Operand z(p, Dense(n, n), Role::Output);
+        Call call(p, "steqr", "steqr", library);
+        EXPECT_EQ(call.add({"I", &n, d.data(), e.data()}).add(z).add_work(2 * n, p.bytes(), false).run(), 0);
+        return error_of_determinant(T, reals_of(d, n));
+    };
+    EXPECT_LT(error(exported), 10 * error(reference));
 }
 
 TEST(Symmetric, QueriesGiveTheReferencesLeastWorkspace)

@@ -2,6 +2,7 @@
 #include "spectral/symmetric/eigen.hpp"
 
 #include <cstring>
+#include <memory>
 
 #include "blas/matrix_copy.hpp"
 #include "core/scratch.hpp"
@@ -32,11 +33,13 @@ public:
         // Sorting gives the eigenvalues of a diagonal matrix exactly.
         const bool is_diagonal = std::count(A.e, A.e + A.n - 1, R(0)) == A.n - 1;
         is_few_ = !is_diagonal && sturm_.suits(count_);
-        is_strict_ = !is_diagonal && asked > 0 && asked < resolution && count_ < A.n;
+        is_strict_ = !is_diagonal && asked > 0 && asked < resolution;
         tolerance_ = is_strict_ ? static_cast<double>(asked) : resolution / 2;
     }
 
     Index count() const { return count_; }
+    /// Whether solve() needed divide and conquer, and so all of Q.
+    bool has_divided() const { return has_divided_; }
 
     /// Leaves the eigenvalues at the start of d. Q has room for all the vectors, if Z has data.
     template <class T>
@@ -57,6 +60,7 @@ public:
                 std::copy_n(&Q(0, j), A_.n, &Z(0, j));
             }
         } else {
+            has_divided_ = true;
             info = stedc(A_, Q, first_, Z.col_range(0, count_));
         }
         std::memmove(A_.d, is_few_ || is_strict_ ? values : A_.d + first_, count_ * sizeof(R));
@@ -70,6 +74,7 @@ private:
     Index count_;
     bool is_few_;
     bool is_strict_;
+    bool has_divided_ = false;
     double tolerance_;
 };
 
@@ -83,6 +88,18 @@ bool takes_two_stages(Index n, Index vectors)
     // Complex arithmetic hides more of the traffic of a single stage.
     const Index eighths = 5 * vectors > n ? 7 : (is_complex<T> ? 9 : 14);
     return n > 500 && !OneStage<T>::is_cached(n * eighths / 8);
+}
+
+/// So many aligned elements of `spare`, or null. Scratch memory is faster, but only up to the size that is
+/// kept between calls: beyond that, each call would have to wait for fresh pages.
+template <class T>
+T* room_in(std::span<T> spare, Index size)
+{
+    const std::size_t least = settings().tile_size != 0 ? 0 : std::size_t{32} << 20;
+    const std::size_t bytes = static_cast<std::size_t>(size) * sizeof(T);
+    void* start = spare.data();
+    std::size_t room = spare.size_bytes();
+    return bytes > least ? static_cast<T*>(std::align(64, bytes, start, room)) : nullptr;
 }
 
 template <class T>
@@ -99,27 +116,32 @@ public:
     }
 
     /// All the memory that cannot be done without is taken before anything changes.
-    EigenResult solve()
+    EigenResult solve(std::span<T> spare)
     {
         const Index m = n_ - (has_two_stages_ ? TwoStage<T>::band_width() : 1);
         const Index copy_size = has_vectors_ ? Reflections<T>::size_for(m, m) : 0;
         const Index square_size = has_vectors_ && (is_complex<T> || !is_whole_) ? padded_ * n_ / parts<T> : 0;
-        // Only where the vectors replace A must its reflections be copied before those are found.
+        const Index second_q_size = has_two_stages_ && has_vectors_ ? TwoStage<T>::second_q_size_for(n_) : 0;
+        // Only where the vectors replace A must its reflections be copied before those are found. Elsewhere
+        // the square may spill over the second Q, which is then found again.
         const bool copies_first = Z_.data == A_.data;
-        const Index work_size =
-            std::max({has_two_stages_ ? TwoStage<T>::work_size_for(n_) : OneStage<T>::size_for(n_),
-                      copies_first ? copy_size + square_size : std::max(copy_size, square_size)});
-        const Index kept_size = has_two_stages_ ? TwoStage<T>::size_for(n_, has_vectors_) : 2 * padded_;
+        const Index work_size = std::max(
+            {has_two_stages_ ? TwoStage<T>::work_size_for(n_) : OneStage<T>::size_for(n_),
+             copies_first ? copy_size + square_size : std::max(copy_size, square_size - second_q_size)});
         const Index sturm_size =
-            is_whole_ ? 0 : Sturm::size_for(padded_) * Index{sizeof(double)} / Index{sizeof(T)};
-        const Scratch<T> memory(2 * padded_ + sturm_size + kept_size + work_size);
+            may_bisect() ? Sturm::size_for(padded_) * Index{sizeof(double)} / Index{sizeof(T)} : 0;
+        T* const lent = copies_first ? room_in(spare, work_size) : nullptr;
+        const Index own_size = lent != nullptr ? 0 : round_up(work_size, 16);
+        const Scratch<T> memory(4 * padded_ + sturm_size + own_size + second_q_size);
         if (!memory) {
             return {std::isfinite(largest()) ? Status::Refused : Status::NotFinite};
         }
         e_ = reinterpret_cast<R*>(memory.data());
-        sturm_memory_ = reinterpret_cast<double*>(memory.data() + 2 * padded_);
-        kept_ = memory.data() + 2 * padded_ + sturm_size;
-        T* const work = kept_ + kept_size;
+        tau_ = memory.data() + 2 * padded_;
+        sturm_memory_ = reinterpret_cast<double*>(tau_ + 2 * padded_);
+        T* const own = tau_ + 2 * padded_ + sturm_size;
+        T* const work = lent != nullptr ? lent : own;
+        second_q_ = has_vectors_ ? own + own_size : nullptr;
 
         if (!reduce(work)) {
             return {Status::NotFinite};
@@ -130,6 +152,9 @@ public:
         }
         EigenResult result = solve_tridiagonal(reinterpret_cast<R*>(work + (copies_first ? copy_size : 0)));
         if (has_vectors_ && !Q) {
+            if (two_stage_ && std::min(square_size, padded_ * used_columns_ / parts<T>) > own_size) {
+                two_stage_->chase(second_q_, work, nullptr, nullptr);
+            }
             Q.emplace(first_q(), lapack::Form::Plain, work);
         }
         if (Q && transform_back(*Q, Z_.col_range(0, result.count)) != 0) {
@@ -139,6 +164,8 @@ public:
     }
 
 private:
+    bool may_bisect() const { return !is_whole_ || selection_.tolerance > 0; }
+
     R largest() const
     {
         return lapack::symmetric_norm<T>(lapack::Norm::Largest, Symmetry::Hermitian, uplo_, A_, nullptr);
@@ -147,7 +174,7 @@ private:
     /// Returns false if A is not finite.
     bool reduce(T* work)
     {
-        const OneStage<T> one_stage(uplo_, A_, w_, e_, kept_);
+        const OneStage<T> one_stage(uplo_, A_, w_, e_, tau_);
         if (!has_two_stages_ && OneStage<T>::is_cached(n_)) {
             const std::optional<ExactScale> scale = one_stage.reduce_fused(work);
             scale_ = scale.value_or(scale_);
@@ -167,8 +194,8 @@ private:
             }
         }
         if (has_two_stages_) {
-            two_stage_.emplace(uplo_ == Uplo::Lower ? A_ : A_.transposed(), has_vectors_, kept_, work, w_,
-                               e_);
+            two_stage_.emplace(uplo_ == Uplo::Lower ? A_ : A_.transposed(), tau_, work);
+            two_stage_->chase(second_q_, work, w_, e_);
         } else {
             one_stage.reduce(work);
         }
@@ -178,26 +205,27 @@ private:
     lapack::Orthogonal<T> first_q() const
     {
         if (!two_stage_) {
-            return one_stage_q<T>(uplo_, A_, kept_, kept_ + padded_);
+            return one_stage_q<T>(uplo_, A_, tau_, tau_ + padded_);
         }
         // The transposed view of an upper triangle is that of the conjugate.
         return uplo_ == Uplo::Lower ? two_stage_->first_q() : two_stage_->first_q().conjugated();
     }
 
-    EigenResult solve_tridiagonal(R* square) const
+    EigenResult solve_tridiagonal(R* square)
     {
         const Tridiagonal<R> tridiagonal{n_, w_, e_};
         Matrix<R> Q = column_major(square, n_, n_, padded_);
+        if constexpr (!is_complex<T>) {
+            Q = is_whole_ ? Z_ : Q;
+        }
         Index count = n_;
         Index info = 0;
-        if (!is_whole_) {
+        if (may_bisect()) {
             Part<R> part(tridiagonal, scale_, selection_, sturm_memory_);
             count = part.count();
             info = part.solve(Q, Z_);
+            used_columns_ = part.has_divided() ? n_ : count;
         } else if (has_vectors_) {
-            if constexpr (!is_complex<T>) {
-                Q = Z_;
-            }
             info = stedc(tridiagonal, Q, 0, Z_);
         } else {
             info = sterf(tridiagonal);
@@ -240,7 +268,9 @@ private:
     bool has_two_stages_;
     R* e_ = nullptr; ///< With room for n more numbers after its own.
     double* sturm_memory_ = nullptr;
-    T* kept_ = nullptr; ///< What the reduction keeps of Q outside A.
+    T* tau_ = nullptr; ///< With room for a reversed copy.
+    T* second_q_ = nullptr;
+    Index used_columns_ = n_; ///< Of the square.
     ExactScale scale_;
     std::optional<TwoStage<T>> two_stage_;
 };
@@ -249,9 +279,9 @@ private:
 
 template <class T>
 EigenResult hermitian_eigen(Uplo uplo, const Matrix<T>& A, const Selection& selection, Real<T>* w,
-                            const Matrix<T>& Z)
+                            const Matrix<T>& Z, std::span<T> spare)
 {
-    return Solver<T>(uplo, A, selection, w, Z).solve();
+    return Solver<T>(uplo, A, selection, w, Z).solve(spare);
 }
 
 MORSE_FOR_ALL_SCALARS(hermitian_eigen);

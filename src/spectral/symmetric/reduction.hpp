@@ -36,11 +36,15 @@ struct OneStage {
 template <class T>
 class TwoStage {
 public:
-    /// The elements of `memory`, which must last while Q is needed, and of `work`.
-    static Index size_for(Index n, bool keeps_q);
+    static Index second_q_size_for(Index n);
     static Index work_size_for(Index n);
 
-    TwoStage(const Matrix<T>& A, bool keeps_q, T* memory, T* work, Real<T>* d, Real<T>* e);
+    /// The first stage. `tau` has room for n elements.
+    TwoStage(const Matrix<T>& A, T* tau, T* work);
+
+    /// The second, which leaves A alone and so may be repeated. It keeps its Q in `memory`, unless that is
+    /// null, and gives d and e, unless those are.
+    void chase(T* memory, T* work, Real<T>* d, Real<T>* e);
 
     /// Q is the product of these two. The first acts on the last rows, and lies in A.
     lapack::Orthogonal<T> first_q() const;
@@ -49,8 +53,6 @@ public:
     static Index band_width();
 
 private:
-    void chase(T* work, Real<T>* d, Real<T>* e) const;
-
     Matrix<T> A_;
     Index b_;
     T* tau_;

@@ -292,9 +292,9 @@ Index TwoStage<T>::band_width()
 }
 
 template <class T>
-Index TwoStage<T>::size_for(Index n, bool keeps_q)
+Index TwoStage<T>::second_q_size_for(Index n)
 {
-    return round_up(n, 16) + (keeps_q ? ChasedReflections<T>::size_for(n, band_width()) : 0);
+    return ChasedReflections<T>::size_for(n, band_width());
 }
 
 template <class T>
@@ -304,14 +304,9 @@ Index TwoStage<T>::work_size_for(Index n)
 }
 
 template <class T>
-TwoStage<T>::TwoStage(const Matrix<T>& A, bool keeps_q, T* memory, T* work, Real<T>* d, Real<T>* e)
-    : A_(A), b_(band_width()), tau_(memory)
+TwoStage<T>::TwoStage(const Matrix<T>& A, T* tau, T* work) : A_(A), b_(band_width()), tau_(tau)
 {
-    if (keeps_q) {
-        chased_.emplace(A.rows, b_, memory + round_up(A.rows, 16));
-    }
     BandReduction<T>(A, b_, tau_, work).run();
-    chase(work, d, e);
 }
 
 template <class T>
@@ -322,10 +317,13 @@ lapack::Orthogonal<T> TwoStage<T>::first_q() const
 }
 
 template <class T>
-void TwoStage<T>::chase(T* work, Real<T>* d, Real<T>* e) const
+void TwoStage<T>::chase(T* memory, T* work, Real<T>* d, Real<T>* e)
 {
     const auto& kernel = kernels::family<kernels::SymmetricKernels<T>>();
     const Index n = A_.rows;
+    if (memory != nullptr) {
+        chased_.emplace(n, b_, memory);
+    }
     const kernels::ChasedBand<T> band{work + room_above, band_rows - 1, b_};
     std::fill_n(work, band_size(n), T(0));
     Real<T> largest = 0;
@@ -352,7 +350,7 @@ void TwoStage<T>::chase(T* work, Real<T>* d, Real<T>* e) const
         }
         tau = kernel.chase(band, j, v, tau);
     });
-    for (Index j = 0; j < n; ++j) {
+    for (Index j = 0; d != nullptr && j < n; ++j) {
         d[j] = scale.undo(std::real(band(j, j)));
         e[j] = scale.undo(std::real(band(j + 1, j)));
     }

@@ -4,7 +4,8 @@
 // d(k) - shift and b(k) = e(k)^2,
 //     p(k + 1) = a(k + 1) p(k) - b(k) p(k - 1),    q(k) = p(k)^2 + b(k) q(k - 1),
 // rotation k has the cosine p(k) / sqrt(q(k)). So no step waits for a division or a square root. The rest is
-// the recurrence of Pal, Walker and Kahan.
+// the recurrence of Pal, Walker and Kahan. With vectors, the diagonal changes by increments, as in an
+// implicit step, so that a large shift does not swamp its small elements.
 #include "spectral/rotation_queue.hpp"
 #include "spectral/tridiagonal/tridiagonal.hpp"
 
@@ -114,6 +115,7 @@ private:
         const Vector<R> e = e_;
         const double shift = d[last] - square(last - 1) / pair_divisor(last - 1);
         double gamma = d[first] - shift;
+        double diagonal = d[first]; // gamma + shift
         double old_p = first_p;
         double p = first_p * gamma;
         double q = first_p * first_p;
@@ -142,13 +144,16 @@ private:
                 e[k - (k > first ? 1 : 0)] = static_cast<R>(weight * next_root);
                 weight = sine * inverse;
                 root = next_root;
+                const double moved = sine * sine * (gamma + (below - shift));
+                d[k] = static_cast<R>(diagonal + moved);
+                diagonal = below - moved;
             } else {
                 const double inverse = 1 / q;
                 next_gamma = p * next_p * inverse;
                 e[k - (k > first ? 1 : 0)] = static_cast<R>(weight * q);
                 weight = part * inverse * inverse;
+                d[k] = static_cast<R>(gamma + (below - next_gamma));
             }
-            d[k] = static_cast<R>(gamma + (below - next_gamma));
             gamma = next_gamma;
             old_p = p;
             p = next_p;
