@@ -289,6 +289,40 @@ TEST(Nonsymmetric, AwkwardMatricesConvergeAndTheirVectorsStayInRange)
     }
 }
 
+TEST(Nonsymmetric, APairStaysOneWhenItsImaginaryPartsUnderflow)
+{
+    for (const Precision p : {Precision{'s'}, Precision{'d'}}) {
+        // The imaginary parts are 0.37 of the least subnormal number.
+        const double unit = p.is_single() ? 0x1p-149 : 0x1p-1074;
+        const std::array elements{0, 1, 0, 0, 0, 1, -3, 1, 2};
+        Dense A(3, 3);
+        A.for_each([&](int i, int j) { A(i, j) = unit * elements.at(i + 3 * j); });
+        const Result found = geev(p, A, 'N', 'V');
+        int pairs = 0;
+        found.values.for_each([&](int i, int /*j*/) { pairs += found.values(i).imag() > 0 ? 1 : 0; });
+        EXPECT_EQ(pairs, 1);
+        expect_normalized(p, found.right, found.values, true);
+    }
+}
+
+TEST(Nonsymmetric, RoundingNoiseIsNotReducedButSmallElementsAre)
+{
+    for (const Precision p : precisions) {
+        const Dense ones = from_formula(60, [](int /*i*/, int /*j*/) { return 1; });
+        const Result found = geev(p, ones, 'V', 'V');
+        expect_eigenvectors(p, ones, found.values, found, true);
+        expect_schur_form(p, ones, gees(p, ones, 'V'));
+
+        // The eigenvalues of a graded matrix are nearly its pivots: 1e-8^k (k + 2) / (k + 1).
+        const Dense graded =
+            from_formula(4, [](int i, int j) { return (i == j ? 2 : 1) * std::pow(1e-4, i + j); });
+        const Dense w = gees(p, graded, 'N').values;
+        for (int k = 0; k < 4; ++k) {
+            EXPECT_NEAR(w(k).real() * std::pow(1e8, k), (k + 2.0) / (k + 1), 1e-5) << p.letter;
+        }
+    }
+}
+
 TEST(Nonsymmetric, StepsKeepToTheirRowsAndToTheReferencesFormat)
 {
     Random random(2);

@@ -176,7 +176,8 @@ void find_triangle(const Matrix<const T>& S, Real<T> norm, const Matrix<T>& V, T
     };
     const double time = blas::product_time<T>(static_cast<double>(n * n) * static_cast<double>(n + 240) / 4);
     for_each_task(
-        groups, time, Vector<T>{memory + lists_size<T>(n), group_size<T>(n), 1}, [&](Index g, T* own) {
+        groups, is_worth_sharing<T>(n) ? time : 0, Vector<T>{memory + lists_size<T>(n), group_size<T>(n), 1},
+        [&](Index g, T* own) {
             if (g < single_groups) {
                 GroupSolver<T, T>(S, norm, group_of({list, singles, 1}, width, g), own).solve_into(V);
             } else if constexpr (!is_complex<T>) {

@@ -11,6 +11,7 @@
 #include "spectral/nonsymmetric/hessenberg.hpp"
 #include "spectral/nonsymmetric/largest.hpp"
 #include "spectral/nonsymmetric/sizes.hpp"
+#include "spectral/nonsymmetric/tasks.hpp"
 #include "spectral/nonsymmetric/window.hpp"
 
 namespace morse::spectral::nonsymmetric {
@@ -31,7 +32,7 @@ Index decompose(const Matrix<T>& A, Span active, const Matrix<T>& Z, T* memory)
     if (n <= largest_plain()) {
         const Window<T> window(n, has_vectors, memory);
         blas::omatcopy(T(1), A, window.H);
-        window.reduce(active, nullptr);
+        window.reduce(active, A, nullptr);
         clear_below_subdiagonal(window.H);
         const Index failed = window.iterate();
         blas::omatcopy(T(1), window.H, A);
@@ -49,6 +50,23 @@ Index decompose(const Matrix<T>& A, Span active, const Matrix<T>& Z, T* memory)
     // Z is the identity outside the active rows.
     return hseqr<T>({A, has_vectors, has_vectors ? Z.row_range(active.first, active.size()) : Z}, active,
                     memory);
+}
+
+/// Multiplies those of S by to / from. Only its imaginary parts tell the caller of a pair, so they never
+/// vanish.
+template <class T>
+void scale_eigenvalues(const Matrix<T>& S, Real<T> from, Real<T> to, const Eigenvalues<Real<T>>& values)
+{
+    using R = Real<T>;
+    for (const Vector<R>& part : {values.re, values.im}) {
+        lapack::lascl<R>(from, to, whole(column_major(part.data, 1, S.cols, part.stride)));
+    }
+    for (Index k = 1; k < S.cols; ++k) {
+        if (order_before(S, k + 1) == 2 && values.im[k] == 0) {
+            values.im[k - 1] = std::numeric_limits<R>::denorm_min();
+            values.im[k] = -std::numeric_limits<R>::denorm_min();
+        }
+    }
 }
 
 /// Takes a vector of the balanced matrix to one of the caller's.
@@ -121,7 +139,7 @@ void finish_vectors(const Matrix<T>& S, Hand hand, const Matrix<T>& V, Span acti
         factors[i] = hand == Hand::Right ? record[i] : 1 / record[i];
         is_scaled = is_scaled || record[i] != 1;
     }
-    const int threads = runtime::threads_for(4 * blas::pass_time(V));
+    const int threads = is_worth_sharing<T>(n) ? runtime::threads_for(4 * blas::pass_time(V)) : 1;
     runtime::parallel_for(threads, threads, [&](Index piece) {
         const auto [first, count] = runtime::share(n, 1, threads, piece);
         for (Index j = first; j < first + count; ++j) {
@@ -167,9 +185,7 @@ Index geev(const Matrix<T>& A, Real<T> norm, const Eigenvalues<Real<T>>& values,
 
     read_eigenvalues<T>(A, {0, n}, values);
     if (safe_norm != norm) {
-        for (const Vector<R>& part : {values.re, values.im}) {
-            lapack::lascl<R>(safe_norm, norm, whole(column_major(part.data, 1, n, part.stride)));
-        }
+        scale_eigenvalues(A, safe_norm, norm, values);
     }
     if (failed > 0 || left.rows + right.rows == 0) {
         return failed;

@@ -6,6 +6,7 @@
 #include "lapack/householder.hpp"
 #include "runtime/crew.hpp"
 #include "runtime/threads.hpp"
+#include "spectral/nonsymmetric/rounding_noise.hpp"
 #include "spectral/nonsymmetric/sizes.hpp"
 #include "spectral/nonsymmetric/window.hpp"
 #include "tile/orthogonal.hpp"
@@ -163,8 +164,8 @@ private:
 template <class T>
 Index gehrd_size(Index order)
 {
-    return order <= largest_unblocked() ? Window<T>::size_for(order, false)
-                                        : Panel<T>::size_for(order, panel_width(order));
+    return is_unblocked<T>(order) ? Window<T>::size_for(order, false)
+                                  : Panel<T>::size_for(order, panel_width(order));
 }
 
 template <class T>
@@ -175,23 +176,31 @@ void gehrd(const Matrix<T>& A, Span active, T* tau, T* memory)
     if (active.size() <= 1) {
         return;
     }
-    if (n <= largest_unblocked()) {
+    if (is_unblocked<T>(n)) {
         const auto part = [&](const Matrix<T>& B) {
             return B.block(0, active.first, active.end, n - active.first);
         };
         const Window<T> window(n, false, memory);
         blas::omatcopy(T(1), part(A), part(window.H));
-        window.reduce(active, tau);
+        window.reduce(active, A, tau);
         blas::omatcopy(T(1), part(window.H), part(A));
         return;
     }
     const Index width = panel_width(n);
+    Real<T> size = 0;
     for (Index k = active.first; k + 1 < active.end; k += width) {
         const Index end = std::min(k + width, active.end - 1);
         const Panel<T> panel(A, {k, end}, active.end, memory);
         panel.factor(tau + k);
-        if (std::any_of(tau + k, tau + end, [](T scalar) { return scalar != T(0); })) {
-            panel.update();
+        if (std::all_of(tau + k, tau + end, [](T scalar) { return scalar == T(0); })) {
+            continue;
+        }
+        panel.update();
+        size = std::max(size, abs1(A(k + 1, k)));
+        const Matrix<T> rest = A.block(end + 1, end, active.end - end - 1, active.end - end);
+        if (is_rounding_noise<T>(rest, rest, size)) {
+            blas::set_band(T(0), T(0), whole(rest));
+            return;
         }
     }
 }

@@ -15,7 +15,7 @@ constexpr Index product_rows = 96;
 /// A window grows by half when it has found nothing for a while.
 Index widest_window(Index order)
 {
-    return order <= largest_plain() ? order : std::max(largest_plain(), window_order(order) * 3 / 2);
+    return window_order(order) * 3 / 2;
 }
 
 template <class T>
@@ -68,11 +68,10 @@ private:
         const Matrix<T> corner = H_.block(reach.first, reach.first, order, order);
         const bool is_whole = order == block.size();
         const Window<T> window(order, !is_whole || problem_.wants_form || problem_.Z.rows > 0, memory_);
-        T* const spare = memory_ + Window<T>::size_for(order, true);
         blas::copy_band<T>(T(1), hessenberg_part(corner), window.H);
-        const Index failed = order <= largest_plain()
-                                 ? window.iterate()
-                                 : hseqr<T>({window.H, true, window.V}, {0, order}, spare);
+        const Index failed = order <= largest_plain() ? window.iterate()
+                                                      : hseqr<T>({window.H, true, window.V}, {0, order},
+                                                                 memory_ + Window<T>::size_for(order, true));
         if (is_whole) {
             end = reach.first + failed;
         } else if (failed == 0) {
@@ -84,7 +83,7 @@ private:
         }
         if (is_whole || end < block.end) {
             blas::copy_band<T>(T(1), hessenberg_part(window.H), corner);
-            multiply_far_pieces(block, reach, window.V, spare);
+            multiply_far_pieces(block, reach, window.pack_vectors(), memory_ + in_lines(order * order));
         }
         return failed == 0;
     }
@@ -147,12 +146,13 @@ private:
 template <class T>
 Index hseqr_size(Index order)
 {
-    const Index window = widest_window(order);
+    const Index window = std::max(std::min(order, largest_plain()), widest_window(order));
     const Index nested = window > largest_plain() ? hseqr_size<T>(window) : 0;
-    const Index bulges = std::min(sweep_bulges(window), Sweeper<T>::most_bulges());
+    const Index bulges = std::min(sweep_bulges(widest_window(order)), Sweeper<T>::most_bulges());
     return MultishiftQr<T>::shifts_size(order) +
-           std::max(Window<T>::size_for(window, true) + std::max(product_rows * window, nested),
-                    order > largest_plain() ? Sweeper<T>::size_for(bulges) : 0);
+           std::max({Window<T>::size_for(window, true) + nested,
+                     in_lines(window * window) + product_rows * window,
+                     order > largest_plain() ? Sweeper<T>::size_for(bulges) : 0});
 }
 
 template <class T>

@@ -2,6 +2,7 @@
 // None depends on the thread count, or on which results are wanted.
 #pragma once
 
+#include "core/scalar.hpp"
 #include "core/settings.hpp"
 
 namespace morse::spectral::nonsymmetric {
@@ -13,10 +14,19 @@ inline Index block_size(Index usual, Index divisor = 1, Index least = 2)
     return tile == 0 ? usual : std::clamp(tile / divisor, least, usual);
 }
 
-/// The largest order that is reduced to Hessenberg form without blocks.
-inline Index largest_unblocked()
+/// A matrix's size, in level 2 caches.
+template <class T>
+double caches_filled(Index order)
 {
-    return block_size(200);
+    return static_cast<double>(order * order * Index{sizeof(T)}) / static_cast<double>(settings().l2_cache);
+}
+
+/// Whether a matrix is reduced to Hessenberg form without blocks.
+template <class T>
+bool is_unblocked(Index order)
+{
+    return order <= block_size(512) &&
+           (order <= 128 || caches_filled<T>(order) <= (is_complex<T> ? 0.85 : 1.1));
 }
 
 /// The largest order whose bulges are chased one at a time, without aggressive deflation.

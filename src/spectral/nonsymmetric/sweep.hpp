@@ -23,7 +23,7 @@ class FarPieces {
 public:
     /// Columns before `first_column` are left out.
     FarPieces(const SchurProblem<T>& problem, Span block, Span reach, Index first_column, Index height)
-        : height_(height)
+        : height_(height), order_(problem.H.cols)
     {
         const Matrix<T> beside = problem.H.row_range(reach.first, reach.size()).adjoint();
         const Matrix<T> above = problem.H.col_range(reach.first, reach.size());
@@ -45,8 +45,9 @@ public:
     {
         const auto inside = static_cast<double>(parts_[0].rows + parts_[2].rows);
         const auto outside = static_cast<double>(parts_[1].rows + parts_[3].rows + parts_[4].rows);
-        return blas::product_time<T>(1.5 * static_cast<double>(multiply_adds)) *
-               (outside + inside / runtime::Crew::distance());
+        const double rows = (is_worth_sharing<T>(order_) ? outside : 0) +
+                            (is_worth_sharing<T>(order_, 4) ? inside / runtime::Crew::distance() : 0);
+        return blas::product_time<T>(1.5 * static_cast<double>(multiply_adds)) * rows;
     }
 
     Matrix<T> operator[](Index i) const
@@ -61,6 +62,7 @@ public:
 private:
     Matrix<T> parts_[5];
     Index height_;
+    Index order_;
     Index count_ = 0;
 };
 
@@ -173,7 +175,7 @@ private:
     const kernels::NonsymmetricKernels<T>& kernels_ = family();
     const SchurProblem<T>& problem_;
     Span block_;
-    bool is_beyond_cache_ = problem_.H.rows * problem_.H.cols * Index{sizeof(T)} > 6 * settings().l2_cache;
+    bool is_beyond_cache_ = caches_filled<T>(problem_.H.cols) > 6;
 };
 
 } // namespace morse::spectral::nonsymmetric

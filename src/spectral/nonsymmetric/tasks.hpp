@@ -6,9 +6,21 @@
 
 #include "core/scratch.hpp"
 #include "core/view.hpp"
+#include "runtime/crew.hpp"
 #include "runtime/threads.hpp"
+#include "spectral/nonsymmetric/sizes.hpp"
 
 namespace morse::spectral::nonsymmetric {
+
+/// Whether other cores should work on a matrix. Moving one that fills only so many caches to distant cores
+/// costs more than they save.
+template <class T>
+bool is_worth_sharing(Index order, double caches = 0.6)
+{
+    const double filled = caches_filled<T>(order);
+    return filled > caches || (filled > caches / 4 && runtime::Crew::distance() == 1) ||
+           settings().tile_size != 0;
+}
 
 /// Tasks that their owner takes from the front, and idle threads from the back.
 class alignas(64) TaskRange {

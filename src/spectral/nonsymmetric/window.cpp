@@ -2,9 +2,11 @@
 
 #include <cstring>
 
+#include "blas/matrix_copy.hpp"
 #include "kernels/family.hpp"
 #include "lapack/householder.hpp"
 #include "spectral/nonsymmetric/convergence.hpp"
+#include "spectral/nonsymmetric/rounding_noise.hpp"
 #include "spectral/nonsymmetric/sizes.hpp"
 
 namespace morse::spectral::nonsymmetric {
@@ -24,7 +26,7 @@ template <class T>
 Index leading_dimension(Index order, bool has_vectors)
 {
     constexpr Index line = 64 / sizeof(T);
-    return (ceil_div(padded<T>(order) * (has_vectors ? 3 : 1), line) | 1) * line;
+    return (ceil_div(has_vectors ? 2 * padded<T>(order) + padded<T>(1) : padded<T>(order), line) | 1) * line;
 }
 
 template <class T>
@@ -88,14 +90,14 @@ Index Window<T>::size_for(Index order, bool has_vectors)
     return in_lines(leading_dimension<T>(order, has_vectors) * (1 + order + work_columns));
 }
 
-// A column holds a row of each retired column, then V, and then H. Column -1 is for the spike.
+// A column holds V, H and a gap of at least one pack. Column -1 is for the spike.
 template <class T>
 Window<T>::Window(Index order, bool has_vectors, T* memory)
     : kernels_(kernels::family<kernels::NonsymmetricKernels<T>>()), top_(has_vectors ? -padded<T>(order) : 0)
 {
     const Index ld = leading_dimension<T>(order, has_vectors);
     clear(memory, ld * (1 + order));
-    H = column_major(memory + ld - 2 * top_, order, order, ld);
+    H = column_major(memory + ld - top_, order, order, ld);
     V = H.block(top_, 0, has_vectors ? order : 0, order);
     work_ = memory + ld * (1 + order);
     for (Index i = 0; i < V.rows; ++i) {
@@ -104,7 +106,7 @@ Window<T>::Window(Index order, bool has_vectors, T* memory)
 }
 
 template <class T>
-void Window<T>::reduce(Span columns, T* tau) const
+void Window<T>::reduce(Span columns, const Matrix<T>& source, T* tau) const
 {
     const Index ld = H.col_stride;
     const Index end = columns.end;
@@ -115,8 +117,21 @@ void Window<T>::reduce(Span columns, T* tau) const
     T* z = work_ + 3 * ld - top_;
     const Span rows{top_, padded<T>(end)};
     kernels::SimilarityPass<T> pass{H, rows, rows.end, T(0), u, y, v, z};
+    Real<T> size = 0;
     for (Index k = columns.first; k + 1 < end; ++k) {
+        const auto rest = [&](const Matrix<T>& A, Index count) {
+            return A.block(k + 1, k, end - k - 1, count);
+        };
+        if (pass.tau != T(0) && is_rounding_noise<T>(rest(H, 1), rest(source, 1), size)) [[unlikely]] {
+            kernels_.transform(pass, {k + 1, H.cols});
+            pass.tau = 0;
+            if (is_rounding_noise<T>(rest(H, end - k), rest(source, end - k), size)) {
+                blas::set_band(T(0), T(0), whole(rest(H, end - k)));
+                return;
+            }
+        }
         const T scalar = lapack::larfg(H(k + 1, k), H.col(k).segment(k + 2, end - k - 2));
+        size = std::max(size, abs1(H(k + 1, k)));
         if (tau != nullptr) {
             tau[k] = scalar;
         }
@@ -154,7 +169,7 @@ void Window<T>::sweep(Span block, Index stalls, Index top) const
 }
 
 // A column that has converged is only multiplied from the left, which vectorises badly. So it is retired: its
-// adjoint joins the rows of V.
+// adjoint joins the rows of V, from above. Those places are the zeros at the foot of H's previous column.
 template <class T>
 Index Window<T>::iterate() const
 {
@@ -181,7 +196,7 @@ Index Window<T>::iterate() const
     }
     for (Index j = end; has_vectors && j < order; ++j) {
         for (Index i = 0; i < j; ++i) {
-            H(i, j) = conjugate(H(retired_row(j), i));
+            H(i, j) = conjugate(std::exchange(H(retired_row(j), i), T(0)));
         }
     }
     return end;
@@ -223,9 +238,19 @@ T Window<T>::restore(T spike, Index tied) const
         H(i, -1) = spike * conjugate(V(0, i));
     }
     if (tied > 1) {
-        reduce({-1, tied}, nullptr);
+        reduce({-1, tied}, H, nullptr);
     }
     return H(0, -1);
+}
+
+template <class T>
+Matrix<T> Window<T>::pack_vectors() const
+{
+    const Matrix<T> packed = column_major(&V(0, -1), V.rows, V.cols, V.cols);
+    for (Index j = 0; j < V.cols; ++j) {
+        std::copy_n(&V(0, j), V.rows, &packed(0, j));
+    }
+    return packed;
 }
 
 template class Window<float>;

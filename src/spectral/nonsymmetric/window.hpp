@@ -18,8 +18,9 @@ public:
     /// of the Schur form are found. They have the same bits either way.
     Window(Index order, bool has_vectors, T* memory);
 
-    /// Reduces these columns to Hessenberg form, and leaves the reflections as gehrd does. `tau` may be null.
-    void reduce(Span columns, T* tau) const;
+    /// Reduces these columns to Hessenberg form, and leaves the reflections as gehrd does. H is a copy of
+    /// `source`. `tau` is null, or starts as zero.
+    void reduce(Span columns, const Matrix<T>& source, T* tau) const;
 
     /// The QR iteration, with one double shift at a time. Returns how many leading rows did not converge.
     Index iterate() const;
@@ -30,6 +31,9 @@ public:
 
     /// Makes those others Hessenberg again, and returns the element that ties them now.
     T restore(T spike, Index tied) const;
+
+    /// Moves V to the start of the memory, without gaps. That is the end of the window.
+    Matrix<T> pack_vectors() const;
 
     Matrix<T> H;
     Matrix<T> V;
