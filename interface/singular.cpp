@@ -5,6 +5,7 @@
 #include "blas/matrix_copy.hpp"
 #include "interface/call.hpp"
 #include "interface/guard.hpp"
+#include "interface/singular_workspace.hpp"
 #include "interface/workspace.hpp"
 #include "spectral/singular/drivers.hpp"
 #include "spectral/singular/reduction.hpp"
@@ -15,85 +16,13 @@ namespace {
 using spectral::Accuracy;
 using spectral::Ending;
 
-/// The sizes of a driver's matrix.
-struct Sizes {
-    Sizes(Index rows, Index cols) : m(rows), n(cols), small(std::min(m, n)), large(std::max(m, n)) {}
-
-    /// Whether the reference starts with a QR or LQ factorization, by its rule in that precision.
-    template <class R>
-    bool reaches(R numerator, R denominator = 1) const
-    {
-        return large >= static_cast<Index>(static_cast<R>(small) * numerator / denominator);
-    }
-
-    Index m;
-    Index n;
-    Index small;
-    Index large;
-};
-
-template <class T>
-Index least_for_gesvd(const Sizes& size, char jobu, char jobvt)
-{
-    const bool is_reduced = size.reaches(1.6F) && (size.m >= size.n ? jobu : jobvt) == 'N';
-    const Index rows = is_reduced ? size.small : size.large;
-    return is_complex<T> ? 2 * size.small + rows : std::max(3 * size.small + rows, 5 * size.small);
-}
-
-template <class T>
-Index least_for_gesdd(const Sizes& size, char jobz)
-{
-    const Index k = size.small;
-    const Index vectors = (is_complex<T> ? 2 : 3) * k;
-    const Index for_bidiagonal = is_complex<T> ? 0 : (jobz == 'N' ? 7 * k : 3 * k * k + 4 * k);
-    const Index copy = jobz == 'O' ? k * k : 0;
-    if (!(is_complex<T> ? size.reaches<Real<T>>(17, 9) : size.reaches<Real<T>>(11, 6))) {
-        return is_complex<T> ? vectors + size.large + copy
-                             : vectors + std::max(size.large, for_bidiagonal + copy);
-    }
-    if (jobz == 'N') {
-        return is_complex<T> ? 3 * k : for_bidiagonal + k;
-    }
-    return k * k + copy + std::max(3 * k + for_bidiagonal, jobz == 'A' ? k + size.large : 0);
-}
-
-/// What the reference's least squares need for their reduction, and for the right-hand sides.
-template <class T>
-Index least_for_reduction(const Sizes& size, Index nrhs)
-{
-    const Index rows = size.m >= size.n && size.reaches(1.6F) ? size.small : size.large;
-    return (is_complex<T> ? 2 : 3) * size.small + std::max(rows, nrhs);
-}
-
-/// The workspaces of the reference's divide and conquer in gelsd.
-struct TreeSizes {
-    TreeSizes(Index k, Index nrhs)
-    {
-        constexpr Index leaf = 25;
-        Index levels = 0;
-        while (levels == 0 ? 2 * k > leaf + 1 : k >> levels > leaf) {
-            ++levels;
-        }
-        const Index tree = (9 + 2 * leaf + 8 * levels) * k;
-        reals = tree + k * nrhs + (leaf + 1) * (leaf + 1);
-        reals_if_complex =
-            tree + k + 3 * leaf * nrhs + std::max((leaf + 1) * (leaf + 1), k * (1 + nrhs) + 2 * nrhs);
-        integers = std::max<Index>((3 * levels + 11) * k, 1);
-    }
-
-    Index reals;
-    Index reals_if_complex;
-    Index integers;
-};
-
 /// Sets info, and the singular values after a failure. Returns false if the reference must do the job.
 template <class R>
 bool conclude(const Call& call, const spectral::Outcome& outcome, R* s, Index count)
 {
-    *call.info = static_cast<Int>(outcome.info);
-    if (outcome.ending == Ending::MetInfinity || outcome.ending == Ending::MetNan) {
+    *call.info = outcome.met_nonfinite() ? 1 : static_cast<Int>(outcome.info);
+    if (outcome.is_lost()) {
         spoil(s, count);
-        *call.info = 1;
     }
     return outcome.ending != Ending::NoMemory;
 }
@@ -142,8 +71,11 @@ bool gesvd(const Call& call, char jobu, char jobvt, const Sizes& size, T* a, Ind
     if (!call.accepts(Arg{1, is_job(jobu)}, Arg{2, is_job(jobvt) && (jobu != 'O' || jobvt != 'O')},
                       Arg{3, size.m >= 0}, Arg{4, size.n >= 0}, Arg{6, call.fits(lda, size.m, size.n)},
                       Arg{9, fits_left(jobu, size, ldu)}, Arg{11, fits_right(jobvt, size, ldvt)},
-                      Arg{13, work.holds(least)}) ||
-        !work.answer(least) || size.small == 0) {
+                      Arg{13, work.holds(least)})) {
+        return true;
+    }
+    work.report(least);
+    if (work.is_query() || size.small == 0) {
         return true;
     }
     const Matrix<T> A = column_major(a, size.m, size.n, lda);
@@ -191,7 +123,7 @@ bool solve_system(const Call& call, const Matrix<T>& A, const Matrix<T>& B, Real
     } else if (!A.empty()) {
         outcome = spectral::solve_least_squares(A, B, s, rcond, accuracy);
     }
-    if (outcome.ending == Ending::MetInfinity || outcome.ending == Ending::MetNan) {
+    if (outcome.is_lost()) {
         spoil(B.data, A.cols, B.cols, B.col_stride);
     }
     *rank = static_cast<Int>(outcome.rank);
@@ -204,11 +136,13 @@ bool gelss(const Call& call, const Sizes& size, Index nrhs, T* a, Index lda, T* 
 {
     const Index for_iteration = is_complex<T> ? 2 * size.small + size.large : 5 * size.small;
     const Index least = size.small > 0 ? std::max(least_for_reduction<T>(size, nrhs), for_iteration) : 1;
-    if (!accepts_system(call, size, nrhs, lda, ldb, work.holds(least)) || !work.answer(least)) {
+    if (!accepts_system(call, size, nrhs, lda, ldb, work.holds(least))) {
         return true;
     }
+    work.report(least);
     const Real<T> threshold = std::isless(rcond, 0) ? std::numeric_limits<Real<T>>::epsilon() : rcond;
-    return solve_system(call, column_major(a, size.m, size.n, lda), column_major(b, size.large, nrhs, ldb), s,
+    return work.is_query() ||
+           solve_system(call, column_major(a, size.m, size.n, lda), column_major(b, size.large, nrhs, ldb), s,
                         threshold, rank, Accuracy::Relative);
 }
 

@@ -70,6 +70,42 @@ TEST(Trouble, AFaultAtAnyStepIsRepairedOrReported)
     expect_both_honest_endings(400, 7, solve_twice);
 }
 
+/// The first columns of a system's matrix, which is tall enough to be factored first.
+Ending solve_least_squares()
+{
+    constexpr int m = 40;
+    constexpr int n = 16;
+    System system(m);
+    std::vector<double> S(n);
+    int rank = 0;
+    int info = 0;
+    const double rcond = -1;
+    const int lwork = 5 * m;
+    std::vector<double> work(lwork);
+    LAPACK_dgelss(&m, &n, &n, system.A.data(), &m, system.B.data(), &m, S.data(), &rcond, &rank, work.data(),
+                  &lwork, &info);
+    bool is_marked = info == MORSE_ERR_UNEXPECTED;
+    bool is_solved = info == 0;
+    for (int j = 0; j < n; ++j) {
+        for (int i = 0; i < n; ++i) {
+            double product = 0;
+            for (int k = 0; k < n; ++k) {
+                product += system.A[i + k * m] * system.A[j + k * m];
+            }
+            const double x = system.B[i + j * m];
+            const double expected = i == j ? 1 : 0;
+            is_solved = is_solved && std::abs(x - expected) + std::abs(product - expected) < 1e-13;
+            is_marked = is_marked && std::isnan(x) && std::isnan(S[i]);
+        }
+    }
+    return is_marked ? Reported : (is_solved ? Right : Wrong);
+}
+
+TEST(Trouble, AFaultWithinASingularValueDecompositionIsRepairedOrReported)
+{
+    expect_both_honest_endings(600, 11, solve_least_squares);
+}
+
 TEST(Trouble, TilesThatAFaultHasLostAreNeverTakenForResults)
 {
     const auto factor_and_solve = [] {

@@ -277,6 +277,36 @@ TEST(Singular, GesvdKeepsSmallValuesAccurate)
     }
 }
 
+/// The product of two such rows underflows. The reference's own error reaches several hundred units here.
+TEST(Singular, GesvdKeepsTheValuesOfRowsNearUnderflow)
+{
+    for (const Precision precision : precisions) {
+        Caller caller(precision, 16);
+        Caller judge({'z'}, 16, reference);
+        const Dense A = graded(caller.random(), precision, 40, precision.is_single() ? 122 : 900, 0);
+        const Values expected = decompose(judge, A, "NN").S;
+        EXPECT_LT(largest_relative_error(precision, expected, decompose(caller, A, "NN").S), 2000);
+    }
+}
+
+TEST(Singular, WorkspaceOfALongMatrixIsSmallerThanTheMatrix)
+{
+    for (const Precision precision : precisions) {
+        Caller caller(precision, 15);
+        const int size = 100000;
+        const Operand none = caller.work(1);
+        const Operand of_gesvd = caller.work(1);
+        const Operand of_gelss = caller.work(1);
+        int rank = 0;
+        caller.call("gesvd", 'S', 'S', size, 2, none, size, none, none, size, none, 2, of_gesvd, -1,
+                    caller.if_complex(none));
+        caller.call("gelss", 2, size, 1, none, 2, none, size, none, caller.reals(Values{0}), &rank, of_gelss,
+                    -1, caller.if_complex(none));
+        EXPECT_LT(caller.result(of_gesvd)(0).real(), 2 * size);
+        EXPECT_LT(caller.result(of_gelss)(0).real(), 2 * size);
+    }
+}
+
 Svd iterate(Caller& caller, const Diagonals& B, char uplo, int count)
 {
     const auto n = static_cast<int>(B.d.size());

@@ -63,8 +63,14 @@ struct Follower {
 template <class R>
 void set_to_identity(const Matrix<R>& Q)
 {
-    if (Q.rows > 0) {
+    if (Q.rows > 4) {
         blas::set_band(R(0), R(1), whole(Q));
+        return;
+    }
+    for (Index j = 0; j < Q.rows; ++j) {
+        for (Index i = 0; i < Q.rows; ++i) {
+            Q(i, j) = i == j ? 1 : 0;
+        }
     }
 }
 

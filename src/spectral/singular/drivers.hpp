@@ -16,6 +16,10 @@ struct Outcome {
     Ending ending = Ending::Finished;
     Index info = 0; ///< Elements of the off-diagonal that did not converge, or the code of a GPU's failure.
     Index rank = 0;
+
+    bool met_nonfinite() const { return ending == Ending::MetInfinity || ending == Ending::MetNan; }
+    /// Whether no result means anything.
+    bool is_lost() const { return met_nonfinite() || info < 0; }
 };
 
 /// A = U S VT, for column-major matrices, of which A is not empty and is destroyed. U has no columns if it is

@@ -78,8 +78,8 @@ public:
     /// Parts that are taken after this must wait for run().
     Factors(const Matrix<T>& X, R* d, const Needs& needs, Parts<T>& memory)
         : X_(X), n_(X.cols), needs_(needs), is_factored_(factors_first(X)),
-          tau_(memory.take(3 * n_)), reduced_{X,       d,       memory.template take<R>(n_),
-                                              nullptr, nullptr, needs.width}
+          tau_(memory.take(3 * n_)), reduced_{X, d,          memory.template take<R>(n_), nullptr, nullptr,
+                                              0, needs.width}
     {
         if (is_factored_) {
             reduced_.X = needs.left_vectors ? memory.matrix(n_, n_) : X.row_range(0, n_);
@@ -95,12 +95,14 @@ public:
     }
 
     /// On the way, `of_left` is multiplied by (Q0 Q)^H, and `of_right` by P^H. Both are column-major.
-    void run(const char* routine, const Matrix<T>& of_left = {}, const Matrix<T>& of_right = {})
+    /// `largest` is X's largest element.
+    void run(const char* routine, R largest, const Matrix<T>& of_left = {}, const Matrix<T>& of_right = {})
     {
         if (settings().verbose) {
             log_line("%c%s m=%td n=%td path=%s%s", precision_letter<T>, routine, X_.rows, n_,
                      is_factored_ ? "qr+" : "", needs_.width > 1 ? "two-stage" : "one-stage");
         }
+        reduced_.largest = largest;
         reduced_.tau_q = tau_ + n_;
         reduced_.tau_p = tau_ + 2 * n_;
         if (is_factored_) {
@@ -130,6 +132,9 @@ public:
 
     Bidiagonal<R> bidiagonal() const { return {n_, reduced_.d, reduced_.e}; }
 
+    /// Then run() has left NaN, which the iterations must not meet.
+    bool has_failed() const { return gpu_info_ != 0; }
+
     /// LAPACK's info, given that of the iteration: a GPU may have failed too.
     Index info(Index unconverged) const { return gpu_info_ != 0 ? gpu_info_ : unconverged; }
 
@@ -144,8 +149,10 @@ public:
             expand_at_once(C, memory);
             return;
         }
-        tile::set_to_zero(C.block(n_, 0, C.rows - n_, cols));
-        tile::set_to_zero(C.col_range(cols, C.cols - cols));
+        if (C.rows > n_) {
+            tile::set_to_zero(C.block(n_, 0, C.rows - n_, cols));
+            tile::set_to_zero(C.col_range(cols, C.cols - cols));
+        }
         for (Index j = cols; j < C.cols; ++j) {
             C(j, j) = 1;
         }
@@ -155,7 +162,9 @@ public:
     /// The memory with which transform_left() is faster, for singular vectors.
     Index expansion_size(Index cols) const
     {
-        return is_factored_ && X_.rows >= 3 * n_ && X_.rows >= 200 && cols > 0 ? n_ * (n_ + cols) : 0;
+        // Vectors that are to replace X already take one copy of it.
+        const Index least_rows = std::max<Index>((needs_.keeps_work ? 3 : 5) * n_, 200);
+        return is_factored_ && X_.rows >= least_rows && cols > 0 ? n_ * (n_ + cols) : 0;
     }
 
     /// C = P C.

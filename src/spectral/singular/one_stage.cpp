@@ -89,7 +89,8 @@ void bidiagonalize_in_place(const Reduced<T>& result)
 }
 
 /// Works on an aligned copy. While that is too large for the last cache, the pass only reads it, and the
-/// updates of a panel of steps wait in L R^T.
+/// updates of a panel of steps wait in L R^T. A pass multiplies a row by the rows below it. The copy is as
+/// large as is safe, so that this does not underflow where the rows shrink.
 template <class T>
 class OneStage {
 public:
@@ -194,7 +195,10 @@ private:
         for (Index j = 0; !is_small && j < n_; ++j) {
             std::fill_n(start + j * ld_ + m_, rows_ - m_, T(0));
         }
-        blas::omatcopy(T(1), result_->X, column_major(start, m_, n_, ld_));
+        const R largest = result_->largest;
+        const R factor = std::isnormal(largest) ? std::ldexp(moderate<T>, -std::ilogb(largest)) : 1;
+        unit_ = 1 / factor;
+        blas::omatcopy(T(factor), result_->X, column_major(start, m_, n_, ld_));
         step_ = {column_major(start, rows_, cols_, ld_),
                  0,
                  L_.data,
@@ -278,7 +282,7 @@ private:
             H.tau = lapack::larfg(H.beta, tail);
         }
         kernel_.scale(step_.u, k, rows_, T(1), H.scale);
-        result_->d[k] = std::real(H.beta);
+        result_->d[k] = std::real(H.beta) * unit_;
         result_->tau_q[k] = H.tau;
         step_.tau = conjugate(H.tau);
         if (keeps_reflections_) {
@@ -308,7 +312,7 @@ private:
             finish_pass(pending);
         }
         kernel_.scale(step_.v, lead, cols_, T(0), H.scale);
-        result_->e[step_.k] = std::real(H.beta);
+        result_->e[step_.k] = std::real(H.beta) * unit_;
         result_->tau_p[step_.k] = H.tau;
         if (keeps_reflections_) {
             blas::copy<T>(row_from(lead + 1), result_->X.row(step_.k).segment(lead + 1, n_ - lead - 1));
@@ -406,6 +410,7 @@ private:
     kernels::BidiagonalStep<T> step_{};
     double distance_ = 1;
     R squares_ = 0; ///< Of u's tail.
+    R unit_ = 1;    ///< What 1 in the copy stands for.
 };
 
 } // namespace
@@ -451,8 +456,9 @@ void gebrd(const Matrix<T>& A, Real<T>* d, Real<T>* e, T* tau_q, T* tau_p)
     const bool is_wide = A.rows < A.cols;
     const Matrix<T> X = is_wide ? A.transposed() : A;
     const Index n = X.cols;
-    const Real<T> factor = normalize(X, largest_modulus(X));
-    const Reduced<T> result{X, d, e, is_wide ? tau_p : tau_q, is_wide ? tau_q : tau_p};
+    const Real<T> largest = largest_modulus(X);
+    const Real<T> factor = normalize(X, largest);
+    const Reduced<T> result{X, d, e, is_wide ? tau_p : tau_q, is_wide ? tau_q : tau_p, largest * factor};
     bidiagonalize(result, true, Scratch<T>(one_stage_size<T>(X.rows, n)).data());
     result.tau_p[n - 1] = 0;
     for (Index k = 0; k < n; ++k) {

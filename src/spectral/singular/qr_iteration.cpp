@@ -299,8 +299,10 @@ R lift_for(const Bidiagonal<R>& B)
 template <class R>
 void scale(R factor, const Bidiagonal<R>& B)
 {
-    blas::scal(factor, Vector<R>{B.d, B.n, 1});
-    blas::scal(factor, Vector<R>{B.e, B.n - 1, 1});
+    if (factor != 1) {
+        blas::scal(factor, Vector<R>{B.d, B.n, 1});
+        blas::scal(factor, Vector<R>{B.e, B.n - 1, 1});
+    }
 }
 
 template <class T>

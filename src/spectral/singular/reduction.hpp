@@ -48,6 +48,7 @@ struct Reduced {
     Real<T>* e;
     T* tau_q;
     T* tau_p;
+    Real<T> largest; ///< About the largest element of X, after normalize().
     Index width = 1;
 
     lapack::Orthogonal<T> Q() const { return {X, tau_q}; }
