@@ -305,20 +305,15 @@ TEST(Nonsymmetric, APairStaysOneWhenItsImaginaryPartsUnderflow)
     }
 }
 
-TEST(Nonsymmetric, RoundingNoiseIsNotReducedButSmallElementsAre)
+TEST(Nonsymmetric, SmallElementsOfAGradedMatrixAreNotTakenForNoise)
 {
     for (const Precision p : precisions) {
-        const Dense ones = from_formula(60, [](int /*i*/, int /*j*/) { return 1; });
-        const Result found = geev(p, ones, 'V', 'V');
-        expect_eigenvectors(p, ones, found.values, found, true);
-        expect_schur_form(p, ones, gees(p, ones, 'V'));
-
-        // The eigenvalues of a graded matrix are nearly its pivots: 1e-8^k (k + 2) / (k + 1).
+        // The eigenvalues of a graded matrix are nearly its pivots: 400^(4.5 - k) (k + 2) / (k + 1).
         const Dense graded =
-            from_formula(4, [](int i, int j) { return (i == j ? 2 : 1) * std::pow(1e-4, i + j); });
+            from_formula(12, [](int i, int j) { return (i == j ? 2 : 1) * std::pow(0.05, i + j - 9); });
         const Dense w = gees(p, graded, 'N').values;
-        for (int k = 0; k < 4; ++k) {
-            EXPECT_NEAR(w(k).real() * std::pow(1e8, k), (k + 2.0) / (k + 1), 1e-5) << p.letter;
+        for (int k = 0; k < 12; ++k) {
+            EXPECT_NEAR(w(k).real() * std::pow(400, k - 4.5), (k + 2.0) / (k + 1), 1e-2) << p.letter;
         }
     }
 }
@@ -437,6 +432,24 @@ TEST(LargeNonsymmetric, DriversSolveHardMatrices)
         SCOPED_TRACE(label(p, n, name_of(kind)));
         check_drivers(p, hard_general(random, p, n, n, kind));
     }
+}
+
+TEST(LargeNonsymmetric, RoundingNoiseIsNotReduced)
+{
+    for (const Precision p : precisions) {
+        const Dense ones = from_formula(60, [](int /*i*/, int /*j*/) { return 1; });
+        const Result found = geev(p, ones, 'V', 'V');
+        expect_eigenvectors(p, ones, found.values, found, true);
+        const Result schur = gees(p, ones, 'V');
+        expect_schur_form(p, ones, schur);
+        EXPECT_EQ(frobenius_norm(block(schur.form, 10, 10, 50, 50)), 0) << p.letter;
+    }
+    // In panels, it shrinks more slowly.
+    const Dense ones = from_formula(620, [](int /*i*/, int /*j*/) { return 1; });
+    const Result schur = gees({'s'}, ones, 'V');
+    // The errors of a sum of equal terms grow as n, which is LAPACK's unit, and not as its root.
+    EXPECT_LT(similarity_residual({'s'}, ones, schur.right, schur.form) / std::sqrt(620), 2);
+    EXPECT_EQ(frobenius_norm(block(schur.form, 500, 500, 120, 120)), 0);
 }
 
 TEST(LargeNonsymmetric, WindowsWithinWindows)

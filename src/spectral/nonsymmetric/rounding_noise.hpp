@@ -15,6 +15,10 @@ bool is_rounding_noise(const ConstMatrix<T>& A, const ConstMatrix<T>& was, Real<
     using Limits = std::numeric_limits<Real<T>>;
     constexpr Real<T> rounding = Limits::epsilon() / 2;
     const Real<T> floor = std::min(Limits::min(), rounding * size);
+    // A few small elements might have come by exact exchanges, and take little time.
+    if (A.rows < 6) {
+        return false;
+    }
     for (Index j = 0; j < A.cols; ++j) {
         for (Index i = 0; i < A.rows; ++i) {
             const Real<T> element = abs1(A(i, j));
