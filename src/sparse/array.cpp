@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <new>
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include "runtime/thread_count.hpp"
@@ -147,6 +148,17 @@ __attribute__((destructor)) void free_spares()
     spares.clear();
 }
 
+/// Has the spares freed when the calling thread ends, if that can be arranged.
+bool free_spares_with_thread()
+{
+    static pthread_key_t key;
+    static bool has_key = false;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once,
+                 [] { has_key = pthread_key_create(&key, [](void* /*unused*/) { free_spares(); }) == 0; });
+    return has_key && pthread_setspecific(key, &spares) == 0;
+}
+
 Allocation from_heap(std::size_t bytes)
 {
     Allocation result = Spares::keeps(bytes) ? spares.take(bytes) : Allocation{};
@@ -194,7 +206,7 @@ void release(const Allocation& allocation)
 {
     if (allocation.is_mapped) {
         munmap(allocation.block, allocation.bytes);
-    } else if (Spares::keeps(allocation.bytes)) {
+    } else if (Spares::keeps(allocation.bytes) && free_spares_with_thread()) {
         spares.keep(allocation);
     } else {
         std::free(allocation.block);

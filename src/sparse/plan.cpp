@@ -15,9 +15,12 @@ bool needs_definite(Method method)
 bool is_elliptic(const Survey& survey)
 {
     constexpr Index least_rows = 500;
-    return survey.rows >= least_rows && survey.has_one_sign &&
-           (survey.unopposed_share < 0.25 || (!survey.hermitian && survey.imbalance < 0.05)) &&
-           fits_multigrid(survey);
+    const bool is_balanced = survey.imbalance < 0.05;
+    // Rows of the identity, for a boundary, may have the other sign.
+    const bool has_its_signs = survey.has_one_sign
+                                   ? survey.unopposed_share < 0.25 || (!survey.hermitian && is_balanced)
+                                   : survey.unopposed_share < 0.1 && is_balanced;
+    return survey.rows >= least_rows && has_its_signs && fits_multigrid(survey);
 }
 
 /// Whether Gauss-Seidel alone would finish before coarse levels had repaid their set-up.

@@ -1,10 +1,12 @@
 // The sparse solvers on a small stack, from many threads, and with memory refused.
 #include <gtest/gtest.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <fstream>
+#include <thread>
 
 #include "support.hpp"
 
@@ -44,6 +46,20 @@ TEST(SparseGuest, CallersOnSmallStacksKeepTheirOwnMessages)
 }
 
 #ifndef MORSE_SANITIZE
+TEST(SparseGuest, KeptArraysGoWithTheirThread)
+{
+    const auto in_use_after = [](int width) {
+        std::thread([=] {
+            const Precision d{'d'};
+            const Sparse A(d, grid_matrix(d, {.width = width, .height = 140}));
+            EXPECT_EQ(A.solve(Values(A.entries.rows, 1)).status, MORSE_SPARSE_SUCCESS);
+        }).join();
+        return mallinfo2().uordblks + mallinfo2().hblkhd;
+    };
+    const std::size_t before = in_use_after(5);
+    EXPECT_LT(in_use_after(251), before + (2 << 20));
+}
+
 /// With ever more room, each call is refused until it succeeds, and then its matrix is none the worse.
 int count_refusals(int method, int precond)
 {

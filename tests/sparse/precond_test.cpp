@@ -298,6 +298,26 @@ TEST(Precond, MultigridInEveryPrecisionAndOnHardCoefficients)
     EXPECT_LE(solves(Sparse(d, diffusion({.sides = {3001, 1, 1}})), cg, Values(3001, 1)), 60);
 }
 
+TEST(Precond, MultigridSeesThroughAScalingOfRowsAndColumns)
+{
+    const auto one = [](int) { return 1.0; };
+    const auto wild = [](int i) { return std::ldexp(1.0, i * 37 % 101 % 9); };
+    const auto signed_wild = [&](int i) { return i % 7 == 0 ? -wild(i) : wild(i); };
+    const Entries A = diffusion({.sides = {61, 47, 1}, .contrast = 3});
+    for (const Precision precision : precisions) {
+        for (const Entries& B : {scaled(A, wild, wild), scaled(A, signed_wild, one), scaled(A, one, wild)}) {
+            EXPECT_LE(solves(Sparse(precision, B), with(multigrid)), 18);
+        }
+    }
+    // A Laplacian of the usual sign, with rows of the identity for its boundary.
+    Entries bounded = scaled(
+        A, [](int i) { return i < 61 ? 0 : -3600; }, one);
+    for (int i = 0; i < 61; ++i) {
+        bounded.add(i, i, 1);
+    }
+    EXPECT_LE(solves(Sparse(d, bounded), options_for()), 12);
+}
+
 TEST(Precond, MatchingFindsTheDiagonal)
 {
     for (const Precision precision : precisions) {

@@ -144,13 +144,17 @@ MORSE_INLINE void for_each_element(Index first, Index end, const Body& body)
 
 /// Later slices' values follow these. The processor's prefetcher loses them whenever a solver turns to its
 /// vectors.
-template <class T>
-MORSE_INLINE void fetch_later_values(const Slice<T>& slice)
+template <int Direction = 1, class T>
+MORSE_INLINE void fetch_later_values(const Slice<T>* A, Index row)
 {
     constexpr Index distance = 8192;
+    if (row % slice_rows != 0) {
+        return;
+    }
+    const Slice<T>& slice = A[static_cast<std::size_t>(row) / slice_rows];
     const Index bytes = std::min(distance, Index{slice.slots} * slice_rows * Index{sizeof(T)});
     for (Index line = 0; line < bytes; line += 64) {
-        __builtin_prefetch(reinterpret_cast<const char*>(slice.values) + distance + line);
+        __builtin_prefetch(reinterpret_cast<const char*>(slice.values) + Direction * distance + line);
     }
 }
 
@@ -158,9 +162,7 @@ template <class T>
 void multiply(const Slice<T>* A, Index first, Index count, const T* x, T* y)
 {
     for (Index i = 0; i < count; i += lanes<T>) {
-        if (i % slice_rows == 0) {
-            fetch_later_values(A[(first + i) / slice_rows]);
-        }
+        fetch_later_values(A, first + i);
         const Pack<T> sum = product(A, first + i, x);
         if (i + lanes<T> <= count) {
             store(sum, y + i);

@@ -1,5 +1,6 @@
 #include "sparse/precond/choose.hpp"
 
+#include "sparse/multigrid/balance.hpp"
 #include "sparse/multigrid/multigrid.hpp"
 #include "sparse/pieces.hpp"
 #include "sparse/precond/incomplete.hpp"
@@ -35,21 +36,17 @@ Built<T> build_plain(const Csr<T>& A, const Survey& survey, const Permutation& r
 template <class T>
 class Transformed final : public Refreshable<T> {
 public:
-    Transformed(const Csr<T>& A, const Permutation& renumbering, const SetupOptions& options, bool matches,
-                bool scales)
-        : row_scales_(A.rows, 1), column_scales_(A.rows, 1), in_(A.rows), out_(A.rows)
+    /// build(B, its survey) gives M. An empty part of the matching changes nothing.
+    template <class Build>
+    Transformed(const Csr<T>& A, Matching matching, const Build& build)
+        : rows_(std::move(matching.row_of_column)), row_scales_(A.rows, 1), column_scales_(A.rows, 1),
+          in_(A.rows), out_(A.rows)
     {
-        Array<double> magnitudes(A.nonzeros());
-        std::transform(A.values.begin(), A.values.end(), magnitudes.begin(),
-                       [](T a) { return abs1(Double<T>(a)); });
-        Matching matching =
-            matches ? match(pattern_of(A), magnitudes) : Matching{{}, equilibrate(pattern_of(A), magnitudes)};
-        rows_ = Permutation(std::move(matching.row_of_column));
-        for (Index i = 0; scales && i < A.rows; ++i) {
+        for (Index i = 0; i < matching.scaling.rows.size(); ++i) {
             row_scales_[i] = in_range(matching.scaling.rows[rows_.old_index(i)]);
             column_scales_[i] = in_range(matching.scaling.columns[i]);
         }
-        with_transformed(A, [&] { inner_ = build_plain(B_, survey_of(B_), renumbering, options); });
+        with_transformed(A, [&] { inner_ = build(B_, survey_of(B_)); });
     }
 
     void refresh(const Csr<T>& A) override
@@ -87,7 +84,7 @@ private:
     static T in_range(double scale)
     {
         constexpr double limit = std::numeric_limits<Real<T>>::max() / 1e8;
-        return static_cast<Real<T>>(std::clamp(scale, 1 / limit, limit));
+        return static_cast<Real<T>>(std::copysign(std::clamp(std::abs(scale), 1 / limit, limit), scale));
     }
 
     template <class SetUp>
@@ -116,6 +113,21 @@ private:
     Array<T> out_;
 };
 
+template <class T>
+Built<T> build_balanced(const Csr<T>& A, const Survey& survey, const Permutation& renumbering,
+                        const SetupOptions& options)
+{
+    const auto build = [&](const Csr<T>& B, const Survey& its_survey) {
+        return build_plain(B, its_survey, renumbering, options);
+    };
+    const bool may_balance = options.precond == Precond::Multigrid && !options.one_level &&
+                             options.scaling != Switch::Off && fits_multigrid(survey);
+    if (std::optional<Scaling> scaling = may_balance ? balance(A, survey) : std::nullopt) {
+        return std::make_unique<Transformed<T>>(A, Matching{{}, std::move(*scaling)}, build);
+    }
+    return build(A, survey);
+}
+
 bool is_on(Switch choice, bool automatic)
 {
     return choice == Switch::Automatic ? automatic : choice == Switch::On;
@@ -131,10 +143,22 @@ Built<T> build_preconditioner(const Csr<T>& A, const Survey& survey, const Permu
     const bool is_ilut = options.precond == Precond::Ilut;
     const bool matches = is_on(options.matching, !is_cholesky && (is_ilut || survey.zero_diagonals > 0));
     const bool scales = is_on(options.scaling, matches || is_ilut);
-    if (matches || scales) {
-        return std::make_unique<Transformed<T>>(A, renumbering, options, matches, scales);
+    const auto build = [&](const Csr<T>& B, const Survey& its_survey) {
+        return build_balanced(B, its_survey, renumbering, options);
+    };
+    if (!matches && !scales) {
+        return build(A, survey);
     }
-    return build_plain(A, survey, renumbering, options);
+    Array<double> magnitudes(A.nonzeros());
+    std::transform(A.values.begin(), A.values.end(), magnitudes.begin(),
+                   [](T a) { return abs1(Double<T>(a)); });
+    Matching matching =
+        matches ? match(pattern_of(A), magnitudes) : Matching{{}, equilibrate(pattern_of(A), magnitudes)};
+    magnitudes = {};
+    if (!scales) {
+        matching.scaling = {};
+    }
+    return std::make_unique<Transformed<T>>(A, std::move(matching), build);
 }
 
 MORSE_FOR_ALL_SCALARS(build_preconditioner);
