@@ -16,7 +16,7 @@ bool is_rounding_noise(const ConstMatrix<T>& A, const ConstMatrix<T>& was, Real<
     constexpr Real<T> rounding = Limits::epsilon() / 2;
     const Real<T> floor = std::min(Limits::min(), rounding * size);
     // A few small elements might have come by exact exchanges, and take little time.
-    if (A.rows < 6) {
+    if (A.rows < 4) {
         return false;
     }
     for (Index j = 0; j < A.cols; ++j) {
