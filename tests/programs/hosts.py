@@ -82,8 +82,8 @@ def pytest(python: Path, package: str, host: Host, tests: list[str]) -> Outcome:
     )
 
 
-def script(words: list[str], host: Host, _tests: list[str]) -> Outcome:
-    return verdicts(host.run(*words))
+def script(words: list[str], host: Host, tests: list[str]) -> Outcome:
+    return verdicts(host.run(*words, *tests))
 
 
 def hpcc(host: Host, order: int, block: int, ranks: int) -> dict[str, str]:

@@ -18,7 +18,24 @@ for file = files
   printf("%s%s", log, repmat(["PASSED " name "\n"], 1, passed));
   for block = strsplit(log, "***** ")
     if !isempty(regexp(block{1}, "!!!!! (?!known)", "once"))
-      printf("FAILED %s %s\n", name, hash("md5", strsplit(block{1}, "!!!!!"){1})(1:8));
+      code = strsplit(block{1}, "!!!!!"){1};
+      failure = [name "#" hash("md5", code)(1:8)];
+      printf("FAILED %s\n", failure);
+      alone = fopen(fullfile("..", [failure ".tst"]), "w");
+      fprintf(alone, "%%!%s\n", strsplit(strtrim(code), "\n"){:});
+      fclose(alone);
     end
+  end
+end
+
+% The arguments are another library's failures. We share one if, run alone, it fails from some random starts only.
+for failure = argv()(!cellfun(@isempty, strfind(argv(), "#")))'
+  passed = 0;
+  for start = 1:100
+    evalc("[count, total] = test(fullfile('..', [failure{1} '.tst']), 'quiet', stdout);");
+    passed += count;
+  end
+  if 0 < passed && passed < 100
+    printf("FAILED %s - from %d of 100 random starts\n", failure{1}, 100 - passed);
   end
 end
