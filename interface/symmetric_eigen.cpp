@@ -2,7 +2,6 @@
 // Some functions return false if memory is refused. The reference then does the job in the caller's
 // workspace.
 #include "blas/matrix_copy.hpp"
-#include "core/scratch.hpp"
 #include "interface/call.hpp"
 #include "interface/guard.hpp"
 #include "interface/workspace.hpp"
@@ -100,8 +99,9 @@ bool syev(const Call& call, const char* jobz, const char* uplo, Index n, T* a, I
         return true;
     }
     const Matrix<T> A = column_major(a, n, n, lda);
-    // The first element holds the reported size.
-    const std::span<T> spare(spaces.work.work + 1, static_cast<std::size_t>(least.work - 1));
+    spectral::Spare spare;
+    spare.add(spaces.work.work, least.work);
+    spare.add(spaces.reals.work, least.reals);
     const auto result = spectral::hermitian_eigen(uplo_flag(uplo).value, A, {.count = n}, w,
                                                   vectors.value ? A : Matrix<T>{}, spare);
     return concludes<T>(call, result.status, w, n);
@@ -266,20 +266,6 @@ Sizes stedc_sizes(const char* compz, Index n)
     return {is_complex<T> ? n * n : reals, reals, 6 + 6 * n + 5 * n * levels};
 }
 
-/// Divide and conquer for the matrix's own vectors. Returns nothing if memory is refused.
-template <class T>
-std::optional<Index> divide_and_conquer(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z)
-{
-    if constexpr (is_complex<T>) {
-        const Index ld = round_up(A.n, 16);
-        const Scratch<Real<T>> memory(ld * A.n);
-        return memory ? std::optional(spectral::stedc(A, column_major(memory.data(), A.n, A.n, ld), 0, Z))
-                      : std::nullopt;
-    } else {
-        return spectral::stedc(A, Z, 0, Z);
-    }
-}
-
 /// steqr, or with workspaces stedc.
 template <class T>
 void steqr(const Call& call, const char* compz, const Tridiagonal<Real<T>>& A, T* z, Index ldz,
@@ -292,16 +278,18 @@ void steqr(const Call& call, const char* compz, const Tridiagonal<Real<T>>& A, T
         return;
     }
     const Matrix<T> Z = column_major(z, A.n, A.n, ldz);
-    std::optional<Index> info;
+    Index info = 0;
     if (!has_vectors) {
         info = spectral::sterf(A);
     } else if (spaces != nullptr) {
-        info = is(compz, 'V') ? spectral::stedc_onto(A, Z) : divide_and_conquer(A, Z);
+        info = is(compz, 'V') ? spectral::stedc_onto(A, Z) : spectral::stedc(A, Z);
+    } else {
+        if (is(compz, 'I')) {
+            blas::set_band(T(0), T(1), whole(Z));
+        }
+        info = spectral::steqr(A, Z);
     }
-    if (!info && is(compz, 'I')) {
-        blas::set_band(T(0), T(1), whole(Z));
-    }
-    *call.info = static_cast<Int>(info ? *info : spectral::steqr(A, Z));
+    *call.info = static_cast<Int>(info);
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 #include "spectral/symmetric/eigen.hpp"
 
 #include <cstring>
-#include <memory>
+#include <utility>
 
 #include "blas/matrix_copy.hpp"
 #include "core/scratch.hpp"
@@ -38,10 +38,10 @@ public:
     }
 
     Index count() const { return count_; }
-    /// Whether solve() needed divide and conquer, and so all of Q.
-    bool has_divided() const { return has_divided_; }
+    /// The columns of Q that solve() has written.
+    Index used_columns() const { return used_columns_; }
 
-    /// Leaves the eigenvalues at the start of d. Q has room for all the vectors, if Z has data.
+    /// Leaves the eigenvalues at the start of d. Q has room for all the vectors, if Z gets only some.
     template <class T>
     Index solve(const Matrix<R>& Q, const Matrix<T>& Z)
     {
@@ -55,13 +55,16 @@ public:
         Index info = 0;
         if (Z.data == nullptr) {
             info = is_few_ || is_strict_ ? 0 : sterf(A_);
+        } else if (count_ == A_.n) {
+            info = stedc(A_, Z);
         } else if (is_few_ && sturm_.find_vectors(Q.col_range(0, count_))) {
+            used_columns_ = count_;
             for (Index j = 0; j < count_; ++j) {
                 std::copy_n(&Q(0, j), A_.n, &Z(0, j));
             }
         } else {
-            has_divided_ = true;
-            info = stedc(A_, Q, first_, Z.col_range(0, count_));
+            used_columns_ = A_.n;
+            info = stedc_part(A_, Q, first_, Z.col_range(0, count_));
         }
         std::memmove(A_.d, is_few_ || is_strict_ ? values : A_.d + first_, count_ * sizeof(R));
         return info;
@@ -74,7 +77,7 @@ private:
     Index count_;
     bool is_few_;
     bool is_strict_;
-    bool has_divided_ = false;
+    Index used_columns_ = 0;
     double tolerance_;
 };
 
@@ -88,18 +91,6 @@ bool takes_two_stages(Index n, Index vectors)
     // Complex arithmetic hides more of the traffic of a single stage.
     const Index eighths = 5 * vectors > n ? 7 : (is_complex<T> ? 9 : 14);
     return n > 500 && !OneStage<T>::is_cached(n * eighths / 8);
-}
-
-/// So many aligned elements of `spare`, or null. Scratch memory is faster, but only up to the size that is
-/// kept between calls: beyond that, each call would have to wait for fresh pages.
-template <class T>
-T* room_in(std::span<T> spare, Index size)
-{
-    const std::size_t least = settings().tile_size != 0 ? 0 : std::size_t{32} << 20;
-    const std::size_t bytes = static_cast<std::size_t>(size) * sizeof(T);
-    void* start = spare.data();
-    std::size_t room = spare.size_bytes();
-    return bytes > least ? static_cast<T*>(std::align(64, bytes, start, room)) : nullptr;
 }
 
 template <class T>
@@ -116,46 +107,37 @@ public:
     }
 
     /// All the memory that cannot be done without is taken before anything changes.
-    EigenResult solve(std::span<T> spare)
+    EigenResult solve(const Spare& spare)
     {
-        const Index m = n_ - (has_two_stages_ ? TwoStage<T>::band_width() : 1);
-        const Index copy_size = has_vectors_ ? Reflections<T>::size_for(m, m) : 0;
-        const Index square_size = has_vectors_ && (is_complex<T> || !is_whole_) ? padded_ * n_ / parts<T> : 0;
-        const Index second_q_size = has_two_stages_ && has_vectors_ ? TwoStage<T>::second_q_size_for(n_) : 0;
-        // Only where the vectors replace A must its reflections be copied before those are found. Elsewhere
-        // the square may spill over the second Q, which is then found again.
-        const bool copies_first = Z_.data == A_.data;
-        const Index work_size = std::max(
-            {has_two_stages_ ? TwoStage<T>::work_size_for(n_) : OneStage<T>::size_for(n_),
-             copies_first ? copy_size + square_size : std::max(copy_size, square_size - second_q_size)});
+        const Index own_size = plan_memory(spare);
         const Index sturm_size =
             may_bisect() ? Sturm::size_for(padded_) * Index{sizeof(double)} / Index{sizeof(T)} : 0;
-        T* const lent = copies_first ? room_in(spare, work_size) : nullptr;
-        const Index own_size = lent != nullptr ? 0 : round_up(work_size, 16);
-        const Scratch<T> memory(4 * padded_ + sturm_size + own_size + second_q_size);
+        const Scratch<T> memory(4 * padded_ + sturm_size + own_size);
         if (!memory) {
             return {std::isfinite(largest()) ? Status::Refused : Status::NotFinite};
         }
         e_ = reinterpret_cast<R*>(memory.data());
         tau_ = memory.data() + 2 * padded_;
         sturm_memory_ = reinterpret_cast<double*>(tau_ + 2 * padded_);
-        T* const own = tau_ + 2 * padded_ + sturm_size;
-        T* const work = lent != nullptr ? lent : own;
-        second_q_ = has_vectors_ ? own + own_size : nullptr;
+        T* next = tau_ + 2 * padded_ + sturm_size;
+        for (Area* area : {&work_, &second_q_}) {
+            area->data = area->data != nullptr ? area->data : std::exchange(next, next + area->size);
+        }
 
-        if (!reduce(work)) {
+        if (!reduce(work_.data)) {
             return {Status::NotFinite};
         }
+        // Only where the vectors replace A must its reflections be copied before those are found.
         std::optional<Reflections<T>> Q;
-        if (copies_first) {
-            Q.emplace(first_q(), lapack::Form::Plain, work);
+        if (replaces_a()) {
+            Q.emplace(first_q(), lapack::Form::Plain, work_.data);
         }
-        EigenResult result = solve_tridiagonal(reinterpret_cast<R*>(work + (copies_first ? copy_size : 0)));
+        EigenResult result = solve_tridiagonal(reinterpret_cast<R*>(work_.data));
         if (has_vectors_ && !Q) {
-            if (two_stage_ && std::min(square_size, padded_ * used_columns_ / parts<T>) > own_size) {
-                two_stage_->chase(second_q_, work, nullptr, nullptr);
+            if (two_stage_ && square_size(used_columns_) > work_.size) {
+                two_stage_->chase(second_q_.data, work_.data, nullptr, nullptr);
             }
-            Q.emplace(first_q(), lapack::Form::Plain, work);
+            Q.emplace(first_q(), lapack::Form::Plain, work_.data);
         }
         if (Q && transform_back(*Q, Z_.col_range(0, result.count)) != 0) {
             result.status = Status::Failed;
@@ -164,6 +146,37 @@ public:
     }
 
 private:
+    struct Area {
+        Index size = 0;
+        T* data = nullptr;
+    };
+
+    bool replaces_a() const { return Z_.data == A_.data; }
+
+    /// The memory for so many of the tridiagonal matrix's vectors.
+    Index square_size(Index columns) const { return padded_ * columns / parts<T>; }
+
+    /// Where only some vectors are wanted, the work area holds a square for all. That may spill over the
+    /// second Q, which is then found again. Returns the size of the areas that `spare` does not hold.
+    Index plan_memory(Spare spare)
+    {
+        const Index m = n_ - (has_two_stages_ ? TwoStage<T>::band_width() : 1);
+        second_q_.size = has_two_stages_ && has_vectors_ ? TwoStage<T>::second_q_size_for(n_) : 0;
+        work_.size =
+            round_up(std::max({has_two_stages_ ? TwoStage<T>::work_size_for(n_) : OneStage<T>::size_for(n_),
+                               has_vectors_ ? Reflections<T>::size_for(m, m) : 0,
+                               has_vectors_ && !is_whole_ ? square_size(n_) - second_q_.size : 0}),
+                     16);
+        Index size = work_.size + second_q_.size;
+        if (replaces_a() && Spare::pays(static_cast<std::size_t>(size) * sizeof(T))) {
+            for (Area* area : {&work_, &second_q_}) {
+                area->data = spare.take<T>(area->size);
+                size -= area->data != nullptr ? area->size : 0;
+            }
+        }
+        return size;
+    }
+
     bool may_bisect() const { return !is_whole_ || selection_.tolerance > 0; }
 
     R largest() const
@@ -195,7 +208,7 @@ private:
         }
         if (has_two_stages_) {
             two_stage_.emplace(uplo_ == Uplo::Lower ? A_ : A_.transposed(), tau_, work);
-            two_stage_->chase(second_q_, work, w_, e_);
+            two_stage_->chase(has_vectors_ ? second_q_.data : nullptr, work, w_, e_);
         } else {
             one_stage.reduce(work);
         }
@@ -214,19 +227,15 @@ private:
     EigenResult solve_tridiagonal(R* square)
     {
         const Tridiagonal<R> tridiagonal{n_, w_, e_};
-        Matrix<R> Q = column_major(square, n_, n_, padded_);
-        if constexpr (!is_complex<T>) {
-            Q = is_whole_ ? Z_ : Q;
-        }
         Index count = n_;
         Index info = 0;
         if (may_bisect()) {
             Part<R> part(tridiagonal, scale_, selection_, sturm_memory_);
             count = part.count();
-            info = part.solve(Q, Z_);
-            used_columns_ = part.has_divided() ? n_ : count;
+            info = part.solve(column_major(square, n_, n_, padded_), Z_);
+            used_columns_ = part.used_columns();
         } else if (has_vectors_) {
-            info = stedc(tridiagonal, Q, 0, Z_);
+            info = stedc(tridiagonal, Z_);
         } else {
             info = sterf(tridiagonal);
         }
@@ -269,8 +278,9 @@ private:
     R* e_ = nullptr; ///< With room for n more numbers after its own.
     double* sturm_memory_ = nullptr;
     T* tau_ = nullptr; ///< With room for a reversed copy.
-    T* second_q_ = nullptr;
-    Index used_columns_ = n_; ///< Of the square.
+    Area work_;        ///< Of the reduction, and then the copy of its reflections.
+    Area second_q_;
+    Index used_columns_ = 0; ///< Of the square.
     ExactScale scale_;
     std::optional<TwoStage<T>> two_stage_;
 };
@@ -279,7 +289,7 @@ private:
 
 template <class T>
 EigenResult hermitian_eigen(Uplo uplo, const Matrix<T>& A, const Selection& selection, Real<T>* w,
-                            const Matrix<T>& Z, std::span<T> spare)
+                            const Matrix<T>& Z, const Spare& spare)
 {
     return Solver<T>(uplo, A, selection, w, Z).solve(spare);
 }

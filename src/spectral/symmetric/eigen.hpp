@@ -1,9 +1,8 @@
 // Eigenvalues and vectors of Hermitian matrices.
 #pragma once
 
-#include <span>
-
 #include "core/view.hpp"
+#include "spectral/spare.hpp"
 
 namespace morse::spectral {
 
@@ -28,10 +27,10 @@ struct EigenResult {
 
 /// Overwrites the triangle of a column-major A that is not empty. w has room for all its eigenvalues, and
 /// gets the selected ones in rising order. Z gets their vectors, unless it has no data; if all are selected,
-/// it may be A. A large problem works in `spare`, if that has the room.
+/// it may be A. A large problem of that kind works in `spare`, as far as it has room.
 template <class T>
 EigenResult hermitian_eigen(Uplo uplo, const Matrix<T>& A, const Selection& selection, Real<T>* w,
-                            const Matrix<T>& Z, std::span<T> spare = {});
+                            const Matrix<T>& Z, const Spare& spare = {});
 
 /// Replaces the lower triangle of A by that of inv(L) A inv(L)^H or, if it `multiplies`, of L^H A L.
 template <class T>

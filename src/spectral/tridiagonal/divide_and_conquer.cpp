@@ -330,30 +330,62 @@ void permute_columns(const Matrix<R>& Q, const Index* order, Index* starts)
     });
 }
 
+/// Calls body(j) for each column, on the threads that copying them repays.
+template <class T, class Body>
+void for_each_column(const Matrix<T>& Z, const Body& body)
+{
+    runtime::parallel_for(ceil_div(Z.cols, 16), runtime::threads_for(2 * blas::pass_time(Z)),
+                          [&](Index piece) {
+                              for (Index j = 16 * piece; j < std::min(Z.cols, 16 * piece + 16); ++j) {
+                                  body(j);
+                              }
+                          });
+}
+
+/// The fallback, which needs no memory.
+template <class R>
+Index iterate_from_identity(const Tridiagonal<R>& A, const Matrix<R>& Q)
+{
+    blas::set_band(R(0), R(1), whole(Q));
+    return steqr(A, Q);
+}
+
 } // namespace
 
+/// The real vectors are found in the first halves of complex columns, and then spread out.
 template <class T>
-Index stedc(const Tridiagonal<Real<T>>& A, const Matrix<Real<T>>& Q, Index first, const Matrix<T>& Z)
+Index stedc(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z)
 {
     using R = Real<T>;
-    const Scratch<Index> memory(2 * A.n);
-    const Index* const order =
-        memory && divide_and_conquer(A, Q, {first, Z.cols}, memory.data()) ? memory.data() : nullptr;
+    const Matrix<R> Q = column_major(reinterpret_cast<R*>(Z.data), A.n, A.n, parts<T> * Z.col_stride);
+    const Scratch<Index> order(2 * A.n);
     Index info = 0;
-    if (order == nullptr) {
-        blas::set_band(R(0), R(1), whole(Q));
-        info = steqr(A, Q);
+    if (order && divide_and_conquer(A, Q, {0, A.n}, order.data())) {
+        permute_columns(Q, order.data(), order.data() + A.n);
+    } else {
+        info = iterate_from_identity(A, Q);
     }
-    if (static_cast<void*>(Z.data) != Q.data) {
-        runtime::parallel_for(
-            ceil_div(Z.cols, 16), runtime::threads_for(2 * blas::pass_time(Z)), [&](Index piece) {
-                for (Index j = 16 * piece; j < std::min(Z.cols, 16 * piece + 16); ++j) {
-                    std::copy_n(&Q(0, order != nullptr ? order[first + j] : first + j), Q.rows, &Z(0, j));
-                }
-            });
-    } else if (order != nullptr) {
-        permute_columns(Q, order, memory.data() + A.n);
+    if constexpr (is_complex<T>) {
+        for_each_column(Z, [&](Index j) {
+            R* const column = &Q(0, j);
+            for (Index i = A.n - 1; i >= 0; --i) {
+                column[2 * i] = column[i];
+                column[2 * i + 1] = 0;
+            }
+        });
     }
+    return info;
+}
+
+template <class T>
+Index stedc_part(const Tridiagonal<Real<T>>& A, const Matrix<Real<T>>& Q, Index first, const Matrix<T>& Z)
+{
+    const Scratch<Index> order(A.n);
+    const bool is_listed = order && divide_and_conquer(A, Q, {first, Z.cols}, order.data());
+    const Index info = is_listed ? 0 : iterate_from_identity(A, Q);
+    for_each_column(Z, [&](Index j) {
+        std::copy_n(&Q(0, is_listed ? order.data()[first + j] : first + j), Q.rows, &Z(0, j));
+    });
     return info;
 }
 
@@ -374,7 +406,7 @@ Index stedc_onto(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z)
         return steqr(A, Z);
     }
     const Matrix<R> Q = column_major(memory.data(), n, n, ld);
-    const Index info = stedc(A, Q, 0, Q);
+    const Index info = stedc(A, Q);
     for (Index i = 0; i < reals.rows; i += height) {
         const Matrix<R> rows = reals.row_range(i, std::min(height, reals.rows - i));
         const Matrix<R> copy = column_major(&Q(0, n), rows.rows, n, height);
@@ -385,6 +417,7 @@ Index stedc_onto(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z)
 }
 
 MORSE_FOR_ALL_SCALARS(stedc);
+MORSE_FOR_ALL_SCALARS(stedc_part);
 MORSE_FOR_ALL_SCALARS(stedc_onto);
 
 } // namespace morse::spectral

@@ -64,10 +64,13 @@ Index qr_iteration(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z);
 template <class T>
 Index steqr(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z);
 
-/// Divide and conquer, in a square column-major Q. The columns of Z get the eigenvectors from number `first`
-/// on, in rising order. A real Z may be Q.
+/// Divide and conquer. A square column-major Z gets the eigenvectors, in rising order.
 template <class T>
-Index stedc(const Tridiagonal<Real<T>>& A, const Matrix<Real<T>>& Q, Index first, const Matrix<T>& Z);
+Index stedc(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z);
+
+/// The same in a square Q, where Z gets only those from number `first` on.
+template <class T>
+Index stedc_part(const Tridiagonal<Real<T>>& A, const Matrix<Real<T>>& Q, Index first, const Matrix<T>& Z);
 
 /// Multiplies a square column-major Z by the eigenvectors, in rising order.
 template <class T>
