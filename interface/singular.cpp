@@ -150,20 +150,15 @@ template <class T>
 bool gelsd(const Call& call, const Sizes& size, Index nrhs, T* a, Index lda, T* b, Index ldb, Real<T>* s,
            Real<T> rcond, Int* rank, Workspace<T> work, Real<T>* rwork, Int* iwork)
 {
-    const Index k = std::max<Index>(size.small, is_complex<T> ? 0 : 1);
-    const TreeSizes tree(k, nrhs);
-    const Index for_tree = is_complex<T> ? (2 + nrhs) * k : 3 * k + tree.reals;
-    const Index ample = std::max({least_for_reduction<T>(size, nrhs), for_tree, Index{1}});
-    // For a wide matrix the reference accepts less than it may need.
-    const Index least = size.small == 0 ? 1 : (size.m < size.n ? for_tree : ample);
-    if (!accepts_system(call, size, nrhs, lda, ldb, work.holds(least))) {
+    const GelsdSizes<T> sizes(size, nrhs);
+    if (!accepts_system(call, size, nrhs, lda, ldb, work.holds(sizes.least))) {
         return true;
     }
-    iwork[0] = static_cast<Int>(tree.integers);
+    iwork[0] = static_cast<Int>(sizes.tree.integers);
     // The reference's size counts the longer side of a wide matrix.
-    Workspace<Real<T>>{rwork, 0}.report(tree.reals_if_complex + (size.large - size.m) * (1 + nrhs));
+    Workspace<Real<T>>{rwork, 0}.report(sizes.tree.reals_if_complex + (size.large - size.m) * (1 + nrhs));
     const bool is_default = std::islessequal(rcond, 0) || std::isgreaterequal(rcond, 1);
-    work.report(ample);
+    work.report(sizes.safe);
     return work.is_query() ||
            solve_system(call, column_major(a, size.m, size.n, lda), column_major(b, size.large, nrhs, ldb), s,
                         is_default ? std::numeric_limits<Real<T>>::epsilon() / 2 : rcond, rank,
@@ -294,8 +289,10 @@ MORSE_FOR_COMPLEX(MORSE_GELSS, gelss, COMPLEX)
     {                                                                                                        \
         if (!gelsd(lapack_call(#name, info), {*m, *n}, *nrhs, a, *lda, b, *ldb, s, *rcond, rank,             \
                    {work, *lwork}, MORSE_RWORK_OR_##KIND(nullptr), iwork)) {                                 \
+            const auto told =                                                                                \
+                static_cast<Int>(std::min<Index>(*lwork, GelsdSizes<T>({*m, *n}, *nrhs).ample));             \
             morse_reference_##name##_(m, n, nrhs, a, lda, b, ldb, s, rcond, rank, work,                      \
-                                      lwork MORSE_RWORK_##KIND(rwork), iwork, info);                         \
+                                      &told MORSE_RWORK_##KIND(rwork), iwork, info);                         \
         }                                                                                                    \
     }
 MORSE_FOR_REAL(MORSE_GELSD, gelsd, REAL)

@@ -78,4 +78,22 @@ struct TreeSizes {
     Index integers;
 };
 
+template <class T>
+struct GelsdSizes {
+    GelsdSizes(const Sizes& size, Index nrhs) : tree(std::max<Index>(size.small, is_complex<T> ? 0 : 1), nrhs)
+    {
+        const Index k = size.small;
+        const Index for_tree = is_complex<T> ? (2 + nrhs) * k : 3 * std::max<Index>(k, 1) + tree.reals;
+        const bool is_wide = size.m < size.n;
+        ample = std::max({least_for_reduction<T>(size, nrhs), for_tree, Index{1}});
+        least = k == 0 ? 1 : (is_wide ? for_tree : ample);
+        safe = std::max(ample, is_complex<T> && is_wide && size.reaches(1.6F) ? k * (k + 4 + nrhs) : 0);
+    }
+
+    TreeSizes tree;
+    Index least; ///< For a wide matrix the reference accepts less than it may need.
+    Index ample; ///< Told of more, the complex reference may choose a layout that does not fit.
+    Index safe;  ///< What it may write when told of `ample`.
+};
+
 } // namespace morse::interface

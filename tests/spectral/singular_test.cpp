@@ -499,6 +499,33 @@ TEST(Singular, FinishesWhenMemoryIsRefused)
     }
 }
 
+/// The workspace lies against a guard page.
+TEST(Singular, QueriedWorkspaceSufficesWithoutMemory)
+{
+    for (const Precision precision : precisions) {
+        refusing_memory(0, [precision] {
+            Call::checks_flags = false;
+            const int m = 9;
+            const int n = 30;
+            const int nrhs = 17;
+            Caller caller(precision, 17);
+            const Operand a = caller.input(hard_general(caller.random(), precision, m + 2, n, Hard::Random));
+            const Operand b = caller.input(Dense(n, nrhs, {}, 1));
+            const Operand rwork = caller.reals(10000);
+            int rank = 0;
+            const auto solve_in = [&](const Operand& work, int size) {
+                caller.call("gelsd", m, n, nrhs, a, a.stride(), b, b.stride(), caller.reals(m),
+                            caller.reals(Values{-1}), &rank, work, size, caller.if_complex(rwork),
+                            Pivots(40 * m));
+                return static_cast<int>(caller.result(work)(0).real());
+            };
+            const int size = solve_in(caller.work(1), -1);
+            solve_in(caller.work(size), size);
+            EXPECT_EQ(rank, m);
+        });
+    }
+}
+
 TEST(LargeSingular, SameBitsOnAnyThreads)
 {
     const auto set_threads = reinterpret_cast<int (*)(int)>(exported("MORSE_Set_Num_Threads"));
