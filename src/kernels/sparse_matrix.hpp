@@ -63,7 +63,7 @@ struct CycleKernels {
                               const std::int32_t* aggregates, T* sums);
     /// x += coarse[aggregates].
     void (*prolong)(Index first, Index end, const std::int32_t* aggregates, const T* coarse, T* x);
-    /// y = (I + U)^-1 (r - (L + E) x). y may be r.
+    /// y = (I + U)^-1 (r - (L + E) x). y may be r. A null r says that x is forward()'s, so r - L x = x.
     void (*backward)(const Splitting<T>& A, Index first, Index end, const T* r, const T* x, T* y);
     /// r -= weight A x.
     void (*subtract_product)(const Splitting<T>& A, Index first, Index end, float weight, const T* x, T* r);

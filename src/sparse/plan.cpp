@@ -23,11 +23,12 @@ bool is_elliptic(const Survey& survey)
     return survey.rows >= least_rows && has_its_signs && fits_multigrid(survey);
 }
 
-/// Whether Gauss-Seidel alone would finish before coarse levels had repaid their set-up.
+/// Whether the finest level alone would finish before coarse ones had repaid their set-up. The sweeps carry
+/// a flow across the grid at once, and diffusion only some steps at a time.
 bool needs_few_sweeps(const Survey& survey)
 {
-    const bool follows_flow = !survey.hermitian && survey.two_way < 0.15 && survey.two_way * survey.depth < 5;
-    return survey.worst_dominance < 0.95 || follows_flow;
+    const bool is_shallow = survey.two_way * survey.depth < (survey.two_way < 0.15 ? 35 : 24);
+    return survey.worst_dominance < 0.95 || (!survey.hermitian && is_shallow);
 }
 
 class Planner {
@@ -100,7 +101,7 @@ private:
             add(cheapest, Precond::Jacobi, 200);
         } else if (is_elliptic(survey_) && setup_.matching != Switch::On) {
             if (needs_few_sweeps(survey_)) {
-                add(cheapest, Precond::Multigrid, 40).setup.one_level = true;
+                add(cheapest, Precond::Multigrid, 70).setup.one_level = true;
             }
             // Central differences of a very fast flow leave eigenvalues that are too complex for BiCGSTAB.
             add(survey_.unopposed_share > 0.3 ? Method::Idr : cheapest, Precond::Multigrid,

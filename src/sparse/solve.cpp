@@ -508,6 +508,10 @@ private:
         call_.report.precond = choice.setup.precond;
         Index limit =
             options_.max_iterations > 0 ? options_.max_iterations : solution_.iterations + default_iterations;
+        if (choice.setup.one_level) {
+            // Its iterations are cheap, but the caller's limit may be meant for the stronger choices.
+            limit = solution_.iterations + ceil_div(limit - solution_.iterations, 3);
+        }
         if (choice.budget > 0) {
             limit = std::min(limit, solution_.iterations + choice.budget);
         }

@@ -311,7 +311,7 @@ TEST(Precond, MultigridSeesThroughAScalingOfRowsAndColumns)
     }
     // A Laplacian of the usual sign, with rows of the identity for its boundary.
     Entries bounded = scaled(
-        A, [](int i) { return i < 61 ? 0 : -3600; }, one);
+        diffusion({.sides = {61, 147, 1}}), [](int i) { return i < 61 ? 0 : -3600; }, one);
     for (int i = 0; i < 61; ++i) {
         bounded.add(i, i, 1);
     }
@@ -400,6 +400,19 @@ TEST(LargePrecond, MultigridsIterationsDoNotGrow)
     const Sparse windy(d, diffusion({.sides = {131, 127, 1}, .wind = -0.5}));
     EXPECT_LE(solves(windy, options_for()), 22);
     EXPECT_LE(solves(windy, options_for(MORSE_SPARSE_QMR)), 40);
+}
+
+TEST(Precond, AShallowFlowNeedsNoCoarseLevel)
+{
+    for (const Precision precision : precisions) {
+        const Sparse A(precision, diffusion({.sides = {17, 13, 11}, .wind = 2}));
+        EXPECT_LE(solves(A, options_for()), 8);
+        EXPECT_LE(solves(A, options_for(MORSE_SPARSE_QMR)), 15);
+    }
+    // The finest level alone is slow here, and leaves most of a small limit to the others.
+    morse_sparse_options options = options_for();
+    options.max_iterations = 21;
+    solves(Sparse(d, diffusion({.sides = {61, 47, 1}, .contrast = 1000, .wind = 0.01})), options);
 }
 
 TEST(LargePrecond, ThreadsSolveWithTheSameFactors)

@@ -158,6 +158,13 @@ MORSE_INLINE void fetch_later_values(const Slice<T>* A, Index row)
     }
 }
 
+/// The processor's prefetcher is slower to follow many streams downwards.
+template <class... T>
+MORSE_INLINE void fetch_earlier(Index row, const T*... vectors)
+{
+    (__builtin_prefetch(reinterpret_cast<const char*>(vectors + row) - 2048), ...);
+}
+
 template <class T>
 void multiply(const Slice<T>* A, Index first, Index count, const T* x, T* y)
 {
@@ -225,6 +232,7 @@ void forward(const Splitting<T>& split, Index first, Index end, const T* r, T* x
     const Splitting<T> A = split;
     Recurrence<T, 1> recurrence;
     for (Index i = first; i < end; i += lanes<T>) {
+        fetch_later_values(A.lower, i);
         const Pack<T> t = sub(load(r + i), product(A.lower, i, x));
         store(recurrence.solve(t, sub(zero<T>(), load(A.before + i))), x + i);
     }
@@ -241,6 +249,7 @@ void restrict_residual(const Splitting<T>& split, Index first, Index end, const 
     for (Index top = first; top < end; top += run) {
         const Index count = std::min(run, end - top);
         for (Index i = top; i < top + count; i += lanes<T>) {
+            fetch_later_values(A.upper, i);
             const Pack<T> sum = add(product(A.upper, i, x), product(A.rest, i, x));
             store(mul(load(A.pivots + i), mul_add(load(A.after + i), load(x + i + 1), sum)),
                   excess + (i - top));
@@ -279,8 +288,15 @@ void backward(const Splitting<T>& split, Index first, Index end, const T* r, con
     const Splitting<T> A = split;
     Recurrence<T, -1> recurrence;
     for (Index i = end - lanes<T>; i >= first; i -= lanes<T>) {
-        Pack<T> t = mul_sub(load(A.before + i), load(x + i - 1), load(r + i));
-        t = sub(t, add(product(A.lower, i, x), product(A.rest, i, x)));
+        fetch_later_values<-1>(A.upper, i);
+        fetch_earlier(i, A.after, x);
+        Pack<T> t = load(x + i);
+        if (r != nullptr) {
+            fetch_later_values<-1>(A.lower, i);
+            fetch_earlier(i, A.before, r);
+            t = sub(mul_sub(load(A.before + i), load(x + i - 1), load(r + i)), product(A.lower, i, x));
+        }
+        t = sub(t, product(A.rest, i, x));
         store(recurrence.solve(sub(t, product(A.upper, i, y)), sub(zero<T>(), load(A.after + i))), y + i);
     }
 }

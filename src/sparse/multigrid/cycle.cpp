@@ -106,8 +106,10 @@ void Cycle<S>::cycle(Index depth, const S* r, S* y)
             kernels_.prolong(first, end, level.aggregates->of_row.data(), correction, x);
         });
     }
-    on_slices(level,
-              [&](Index /*block*/, Index first, Index end) { kernels_.backward(A, first, end, r, x, y); });
+    const S* right = level.aggregates != nullptr ? r : nullptr;
+    on_slices(level, [&](Index /*block*/, Index first, Index end) {
+        kernels_.backward(A, first, end, right, x, y);
+    });
 }
 
 template <class S>

@@ -80,7 +80,7 @@ Csr<T> upwinded(const Csr<T>& A)
 template <class T>
 class Multigrid final : public Refreshable<T> {
 public:
-    Multigrid(const Csr<T>& A, const Survey& survey, bool one_level)
+    Multigrid(const Csr<T>& A, const Survey& survey, bool one_level) : is_alone_(one_level)
     {
         // Cycles point at these.
         aggregates_.reserve(most_levels);
@@ -152,7 +152,8 @@ private:
             const Aggregates* aggregates = depth < std::ssize(aggregates_) ? &aggregates_[depth] : nullptr;
             const Smoother<Single<T>>* twin = mirror != nullptr ? &mirror->smoother(depth) : nullptr;
             SmootherInput<T> input{aggregates != nullptr ? aggregates->blocks : Blocks(A.rows, A.nonzeros()),
-                                   scale_, depth == 0 ? result->inverse_pivots.data() : nullptr, twin};
+                                   scale_, depth == 0 ? result->inverse_pivots.data() : nullptr, twin,
+                                   is_alone_};
             if (twin != nullptr) {
                 input.blocks = twin->blocks;
             }
@@ -208,6 +209,7 @@ private:
     kernels::SliceKernels<T> kernels_ = kernels::family<kernels::SliceKernels<T>>();
     const Csr<T>* A_ = nullptr;
     Csr<T> upwinded_;
+    bool is_alone_;
     bool hermitian_ = false;
 
     double scale_ = 1;

@@ -50,7 +50,8 @@ public:
     using S = Single<T>;
 
     Splitter(const Csr<T>& A, const SmootherInput<T>& input, Span block, Smoother<S>& result)
-        : A_(pattern_of(A)), values_(A.values.data()), input_(input), block_(block), result_(result)
+        : A_(pattern_of(A)), values_(A.values.data()), input_(input), block_(block), result_(result),
+          upper_sums_(input.is_alone ? block.end - block.first : 0)
     {
     }
 
@@ -100,7 +101,8 @@ private:
         upper_.starts[lane] = at.upper;
         upper_.ends[lane] = at.outside;
         rest_.starts[lane] = rest_count_;
-        const T pivot = has_rest || input_.mirror != nullptr ? take_rest(i, at) : values_[at.diagonal];
+        const T diagonal = input_.is_alone ? modified_diagonal(i, at) : values_[at.diagonal];
+        const T pivot = has_rest || input_.mirror != nullptr ? take_rest(i, at, diagonal) : diagonal;
         rest_.ends[lane] = rest_count_;
         const T inverse = inverses_[lane] = reciprocal(pivot);
         result_.before[i] = static_cast<S>(values_[at.before] * (inverse * Real<T>(at.diagonal - at.before)));
@@ -119,12 +121,34 @@ private:
         result_.inverse_pivots[i] = reciprocal(result_.pivots[i]);
     }
 
+    /// The two sweeps solve with (D + L) D^-1 (D + U). This D gives that nearly the row sums of A.
+    T modified_diagonal(Index i, const Cuts& at)
+    {
+        constexpr Real<T> share = 0.95F;
+        constexpr Real<T> least = 0.6F;
+        const T diagonal = values_[at.diagonal];
+        if (input_.mirror != nullptr) {
+            return diagonal * Real<T>{input_.mirror->shrinkage[i]};
+        }
+        T fill = 0;
+        for (Index k = at.lower; k < at.diagonal; ++k) {
+            fill += values_[k] * upper_sums_[A_.columns[k] - block_.first];
+        }
+        T upper = 0;
+        for (Index k = at.diagonal + 1; k < at.outside; ++k) {
+            upper += values_[k];
+        }
+        const T inverse = reciprocal(diagonal);
+        const Real<T> kept = std::clamp<Real<T>>(1 - share * std::real(fill * inverse), least, 1);
+        upper_sums_[i - block_.first] = std::clamp<Real<T>>(std::real(upper * inverse) / kept, -1, 1);
+        return diagonal * Real<T>{result_.shrinkage[i] = static_cast<float>(kept)};
+    }
+
     /// Lists the row's part of E, and returns its pivot. Jacobi's method on large couplings must be damped.
-    [[gnu::noinline]] T take_rest(Index i, const Cuts& at)
+    [[gnu::noinline]] T take_rest(Index i, const Cuts& at, T diagonal)
     {
         const Span left[] = {{A_.starts[i], at.lower}, {at.inside, at.before}};
         const Span right[] = {{at.beyond_after, at.upper}, {at.outside, A_.starts[i + 1]}};
-        const T diagonal = values_[at.diagonal];
         double growth = 0;
         if (input_.mirror != nullptr) {
             growth = abs1(input_.mirror->pivots[i]) / (abs1(diagonal) * input_.scale);
@@ -139,17 +163,18 @@ private:
         const bool grows = growth > (input_.mirror != nullptr ? 1.001 : 1.002);
         const T pivot = grows ? diagonal * static_cast<Real<T>>(growth) : diagonal;
         const T inverse = reciprocal(pivot);
-        const auto append = [&](Span span, T offset) {
+        const auto append = [&](Span span) {
             for (Index k = span.first; k < span.end; ++k, ++rest_count_) {
                 rest_columns_[rest_count_] = A_.columns[k];
-                rest_values_[rest_count_] = static_cast<S>((values_[k] - offset) * inverse);
+                rest_values_[rest_count_] =
+                    static_cast<S>((k == at.diagonal ? diagonal - pivot : values_[k]) * inverse);
             }
         };
-        append(left[0], 0);
-        append(left[1], 0);
-        append({at.diagonal, at.diagonal + (grows ? 1 : 0)}, pivot);
-        append(right[0], 0);
-        append(right[1], 0);
+        append(left[0]);
+        append(left[1]);
+        append({at.diagonal, at.diagonal + (grows ? 1 : 0)});
+        append(right[0]);
+        append(right[1]);
         return pivot;
     }
 
@@ -169,6 +194,7 @@ private:
     SmootherInput<T> input_;
     Span block_;
     Smoother<S>& result_;
+    Array<Real<T>> upper_sums_; ///< Of the rows so far, over their modified diagonals.
 
     // The slice in hand.
     SliceRows lower_{};
@@ -207,6 +233,7 @@ template <class T>
 Smoother<Single<T>> smoother_of(const Csr<T>& A, const SmootherInput<T>& input)
 {
     auto result = empty_smoother<Single<T>>(pattern_of(A), input.blocks, input.inverse_pivots != nullptr);
+    result.shrinkage = Array<float>(input.is_alone ? A.rows : 0);
     input.blocks.each(2, [&](Index block, Span rows) {
         result.writers[block] = Splitter<T>(A, input, rows, result).split();
     });

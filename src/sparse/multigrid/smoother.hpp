@@ -32,6 +32,8 @@ struct Smoother {
     /// The finest level has neither of these.
     Array<S> row_sums;
     Array<S> inverse_pivots;
+    /// What a lone level's diagonal is multiplied by.
+    Array<float> shrinkage;
 
     kernels::Splitting<S> view() const
     {
@@ -48,6 +50,8 @@ struct SmootherInput {
     T* inverse_pivots;
     /// The smoother of A's adjoint, if this one is to be the adjoint of that.
     const Smoother<Single<T>>* mirror;
+    /// No coarse level will see to smooth errors, so the sweeps must: they become a modified ILU.
+    bool is_alone;
 };
 
 /// A's diagonal has no zero.
