@@ -19,12 +19,13 @@ set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS
     "MORSE_REFERENCES=\"${references}\"" "MORSE_OUR_NAMES=\"${PROJECT_BINARY_DIR}/watch/ours.txt\"")
 add_dependencies(morse_differential morse_run)
 
+# Results have the same bits on any number of threads, and idle ones would use up the limit on processor time.
 function(morse_differential_test name seed rounds)
     add_test(NAME differential.${name} COMMAND morse_differential ${seed} ${rounds})
-    set_tests_properties(differential.${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 600)
+    set_tests_properties(differential.${name} PROPERTIES ENVIRONMENT "MORSE_NUM_THREADS=1;${ARGN}" TIMEOUT 600)
 endfunction()
 
 morse_differential_test(default 1 120)
 morse_differential_test(avx2 2 40 MORSE_ISA=avx2)
 morse_differential_test(portable 3 40 MORSE_ISA=portable)
-morse_differential_test(tiles 4 40 MORSE_TILE_SIZE=8 MORSE_NUM_THREADS=1)
+morse_differential_test(tiles 4 40 MORSE_TILE_SIZE=8)
