@@ -15,19 +15,17 @@ bool needs_definite(Method method)
 bool is_elliptic(const Survey& survey)
 {
     constexpr Index least_rows = 500;
-    const bool is_balanced = survey.imbalance < 0.05;
-    // Rows of the identity, for a boundary, may have the other sign.
-    const bool has_its_signs = survey.has_one_sign
-                                   ? survey.unopposed_share < 0.25 || (!survey.hermitian && is_balanced)
-                                   : survey.unopposed_share < 0.1 && is_balanced;
-    return survey.rows >= least_rows && has_its_signs && fits_multigrid(survey);
+    return survey.rows >= least_rows && survey.couples_one_sign &&
+           (survey.unopposed_share < 0.25 || (!survey.hermitian && survey.imbalance < 0.05)) &&
+           fits_multigrid(survey);
 }
 
 /// Whether the finest level alone would finish before coarse ones had repaid their set-up. The sweeps carry
 /// a flow across the grid at once, and diffusion only some steps at a time.
 bool needs_few_sweeps(const Survey& survey)
 {
-    const bool is_shallow = survey.two_way * survey.depth < (survey.two_way < 0.15 ? 35 : 24);
+    // A flow may also go round, which on a deep grid takes many sweeps.
+    const bool is_shallow = survey.two_way * survey.depth < (survey.depth < 200 ? 24 : 5);
     return survey.worst_dominance < 0.95 || (!survey.hermitian && is_shallow);
 }
 

@@ -199,6 +199,8 @@ public:
 
     double residual = 0;
     Index iterations = 0;
+    /// The last method worked well until rounding stopped it, so a stronger one would do no better.
+    bool is_at_rounding = false;
 
     void start(const void* b, const void* guess)
     {
@@ -249,6 +251,8 @@ public:
     Status improve(Method method, Search::Setting setting, Index limit, const Reporter& reporter)
     {
         constexpr int most_fruitless_runs = 3;
+        const double first_residual = residual;
+        is_at_rounding = false;
         double margin = 1;
         for (int fruitless = 0; iterations < limit;) {
             const double before = residual;
@@ -266,6 +270,8 @@ public:
             // GMRES restarts as a matter of course, and may be slow for a while.
             fruitless = residual < (watch.is_halted() ? 0.9 : 0.9999) * before ? 0 : fruitless + 1;
             if (fruitless == most_fruitless_runs) {
+                is_at_rounding =
+                    watch.is_halted() && verdict == Status::Success && residual < 1e-3 * first_residual;
                 return verdict == Status::Breakdown ? verdict : Status::Stagnation;
             }
             setting.follows_breakdown = verdict != Status::Success;
@@ -480,6 +486,9 @@ private:
                     return {};
                 }
                 ending = explained(status, j);
+                if (solution_.is_at_rounding) {
+                    break;
+                }
                 has_iterated = true;
                 is_stopped_ = status == Status::Stopped;
             } catch (const Failure& thrown) {

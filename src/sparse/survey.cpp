@@ -22,6 +22,8 @@ struct Sums {
     Index zeros = 0;
     Index positives = 0;
     Index negatives = 0;
+    Index lone_positives = 0;
+    Index lone_negatives = 0;
 };
 
 constexpr std::size_t weight_count = 1024;
@@ -84,6 +86,9 @@ void add_row(const Csr<T>& A, Index i, Sums& sums)
         sums.unopposed += 0.5 + (std::real(diagonal) < 0 ? -0.5 : 0.5) * std::real(total) * inverse;
         sums.imbalance += abs1(total + diagonal) / (magnitude + size);
         sums.two_way += left * inverse * (1 - left * inverse) * (dominance * dominance);
+    } else {
+        sums.lone_positives += std::real(diagonal) > 0 ? 1 : 0;
+        sums.lone_negatives += std::real(diagonal) < 0 ? 1 : 0;
     }
 }
 
@@ -102,7 +107,9 @@ Survey summary(const std::vector<Sums>& blocks, Index rows, Index nonzeros, doub
                std::max(all.largest_diagonal, sums.largest_diagonal),
                all.zeros + sums.zeros,
                all.positives + sums.positives,
-               all.negatives + sums.negatives};
+               all.negatives + sums.negatives,
+               all.lone_positives + sums.lone_positives,
+               all.lone_negatives + sums.lone_negatives};
     }
     // The entries' rounding errors mostly cancel.
     const double tolerance = 16 * epsilon / std::sqrt(static_cast<double>(nonzeros + 1)) + 1e-14;
@@ -112,6 +119,7 @@ Survey summary(const std::vector<Sums>& blocks, Index rows, Index nonzeros, doub
             all.zeros,
             all.positives == rows || all.negatives == rows,
             all.positives == rows,
+            all.positives + all.lone_negatives == rows || all.negatives + all.lone_positives == rows,
             all.least_diagonal,
             all.largest_diagonal,
             all.worst_dominance,

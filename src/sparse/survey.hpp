@@ -14,6 +14,8 @@ struct Survey {
     /// The diagonal's real parts are all positive, or all negative.
     bool has_one_sign = false;
     bool is_positive = false;
+    /// The same without rows that have nothing else, such as those of the identity for a boundary.
+    bool couples_one_sign = false;
     double least_diagonal = 0; ///< Of those that are not zero.
     double largest_diagonal = 0;
     /// The largest sum of a row's other magnitudes, over its diagonal's.

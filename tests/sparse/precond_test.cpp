@@ -392,6 +392,19 @@ TEST(Precond, DefaultsFollowTheMatrix)
     expect_uses(waves, MORSE_SPARSE_GMRES, MORSE_SPARSE_PRECOND_ILUT);
 }
 
+TEST(Precond, DefaultsDoNotTryEverythingOnAToleranceBelowRounding)
+{
+    for (const Precision precision : precisions) {
+        const Sparse A(precision, diffusion({.sides = {33, 31, 1}}));
+        morse_sparse_options options = options_for();
+        options.rtol = 1e-25;
+        const Solved solved = A.solve(random_values(precision, A.entries.rows), options);
+        EXPECT_EQ(solved.status, MORSE_SPARSE_STAGNATION);
+        EXPECT_EQ(solved.precond, multigrid);
+        EXPECT_LT(solved.residual, precision.is_single() ? 1e-5 : 1e-13);
+    }
+}
+
 TEST(LargePrecond, MultigridsIterationsDoNotGrow)
 {
     EXPECT_LE(solves(Sparse(d, diffusion({.sides = {17, 13, 11}})), options_for()), 16);

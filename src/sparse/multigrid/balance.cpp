@@ -119,11 +119,11 @@ std::optional<Scaling> balance(const Csr<T>& A, const Survey& survey)
     }
     const NullVector<T> right(A, false);
     const NullVector<T> left(A, true);
-    if (survey.has_one_sign && right.is_constant() && (survey.hermitian || left.is_constant())) {
+    if (survey.couples_one_sign && right.is_constant() && (survey.hermitian || left.is_constant())) {
         return std::nullopt;
     }
     Scaling scaling;
-    if (survey.hermitian && survey.has_one_sign) {
+    if (survey.hermitian && survey.couples_one_sign) {
         scaling.columns = right.find({Guess::One, Guess::InverseRoot});
         scaling.rows = scaling.columns.copy();
         return scaling;

@@ -77,7 +77,7 @@ public:
             F.columns[k] = entries_[k].column;
             F.values[k] = static_cast<T>(entries_[k].value);
         }
-        entries_ = {};
+        entries_ = std::vector<Entry>(); // Assigning {} would keep its memory.
         return F;
     }
 
@@ -171,15 +171,17 @@ public:
             elimination.finish_row(size);
         }
         const Permutation pivots(elimination.pivot_columns());
-        const Csr<T> F = permuted(elimination.template factors<T>(), {}, pivots);
+        Csr<T> F = permuted(elimination.template factors<T>(), {}, pivots);
         Array<Column> columns(A.rows);
         for (Index j = 0; j < A.rows; ++j) {
             columns[j] = rows_.old_of[pivots.old_of[j]];
         }
         columns_ = Permutation(std::move(columns));
         levels_ = Levels(pattern_of(F));
-        triangles_ = std::make_unique<Triangles<T>>(permuted(F, levels_.renumbering(), levels_.renumbering()),
-                                                    levels_, false);
+        if (const Permutation& order = levels_.renumbering(); !order.is_identity()) {
+            F = permuted(F, order, order);
+        }
+        triangles_ = std::make_unique<Triangles<T>>(F, levels_, false);
     }
 
     void apply(const T* r, T* z) override
