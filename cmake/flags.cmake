@@ -31,6 +31,11 @@ target_include_directories(morse_library_flags INTERFACE
 target_compile_options(morse_library_flags INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno>")
 
+# GCC 12's loop vectoriser gets some scalar sums wrong: see tests/internal/compiler_test.cpp. It stays on where
+# a target has the property MORSE_SUMS_IN_VECTORS, since Highway builds its masks with it.
+target_compile_options(morse_library_flags INTERFACE
+    "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:MORSE_SUMS_IN_VECTORS>>>>:-fno-tree-vectorize>")
+
 # Merging the loads of a view's fields, which the caller stored one by one, stalls every small call.
 target_compile_options(morse_library_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>")
 

@@ -86,8 +86,14 @@ foreach(isa IN LISTS instruction_sets)
     if(highway_target_${isa})
         target_compile_definitions(morse_simd_${isa} PRIVATE HWY_BASELINE_TARGETS=${highway_target_${isa}})
     endif()
+    if(NOT isa STREQUAL scalar)
+        set_target_properties(morse_simd_${isa} PROPERTIES MORSE_SUMS_IN_VECTORS ON)
+    endif()
     list(APPEND morse_parts morse_simd_${isa})
 endforeach()
+
+# It holds no sums, and leaves its conversions to the vectoriser.
+set_source_files_properties(src/blas/matrix_copy.cpp PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 
 # Highway asks for NEON with the cryptographic extension, of which the kernels use nothing. GCC does not extend that
 # to implicit constructors, and then refuses to inline into them.
