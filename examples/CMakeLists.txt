@@ -1,4 +1,4 @@
-# The tutorial. solve.f90 knows nothing of MORSE, and scripts/demo builds it.
+# The tutorial and the other examples. solve.f90 knows nothing of MORSE, and scripts/demo builds it.
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
