@@ -124,7 +124,7 @@ private:
     /// The two sweeps solve with (D + L) D^-1 (D + U). This D gives that nearly the row sums of A.
     T modified_diagonal(Index i, const Cuts& at)
     {
-        constexpr Real<T> share = 0.95F;
+        constexpr Real<T> share = 0.93F;
         constexpr Real<T> least = 0.6F;
         const T diagonal = values_[at.diagonal];
         if (input_.mirror != nullptr) {
@@ -139,8 +139,8 @@ private:
             upper += values_[k];
         }
         const T inverse = reciprocal(diagonal);
-        const Real<T> kept = std::clamp<Real<T>>(1 - share * std::real(fill * inverse), least, 1);
-        upper_sums_[i - block_.first] = std::clamp<Real<T>>(std::real(upper * inverse) / kept, -1, 1);
+        const Real<T> kept = std::clamp<Real<T>>(1 - std::real(fill * (share * inverse)), least, 1);
+        upper_sums_[i - block_.first] = std::clamp<Real<T>>(std::real(upper * inverse), -1, 1) / kept;
         return diagonal * Real<T>{result_.shrinkage[i] = static_cast<float>(kept)};
     }
 
