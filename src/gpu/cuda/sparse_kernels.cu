@@ -122,7 +122,8 @@ MORSE_DEVICE Number sum_over_blocks(const volatile Number* sums)
 
 /// A block takes tiles of the vectors in turn, and each thread takes its own elements of a tile through every
 /// statement, so the statements need no barriers. Warps add up dot products in shared memory, and the block
-/// stores its sums. The last block to do so adds those in order, and one of its threads runs the instructions.
+/// stores its sums. The last block to do so adds those in order, and one of its threads runs the
+/// instructions.
 template <class S>
 __global__ void __launch_bounds__(pass_threads)
     pass_kernel(const __grid_constant__ Pass pass, Index n, const S* weights, Control* control)
@@ -208,8 +209,8 @@ MORSE_DEVICE S latest(const S* x)
     }
 }
 
-/// A block of threads takes blocks of rows in turn, and a thread takes rows. It subtracts the couplings to other
-/// blocks once, with whatever those have stored, and then sweeps from one local copy to the other.
+/// A block of threads takes blocks of rows in turn, and a thread takes rows. It subtracts the couplings to
+/// other blocks once, with whatever those have stored, and then sweeps from one local copy to the other.
 template <class S>
 __global__ void relax_kernel(sparse::DeviceRequest::Relax job)
 {
