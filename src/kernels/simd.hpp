@@ -355,6 +355,13 @@ MORSE_INLINE Pack<T> choose(hn::Mask<Tag<T>> which, Pack<T> yes, Pack<T> no)
     return no;
 }
 
+/// x with zeros in its first `count` lanes.
+template <class T>
+MORSE_INLINE Pack<T> without_first(Index count, Pack<T> x)
+{
+    return choose(first_lanes<T>(count), zero<T>(), x);
+}
+
 /// |re| + |im|.
 template <class T>
 MORSE_INLINE Vec<T> magnitude(Pack<T> x)

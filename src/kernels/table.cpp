@@ -2,42 +2,14 @@
 
 #include <pthread.h>
 
-#include "core/settings.hpp"
+#include "kernels/table_filler.hpp"
 
 namespace morse::kernels {
-
-namespace scalar {
-void fill_tables();
-}
-namespace portable {
-void fill_tables();
-}
-namespace avx2 {
-void fill_tables();
-}
-namespace avx512 {
-void fill_tables();
-}
-
 namespace {
 
 void fill_for_this_processor()
 {
-    switch (settings().isa) {
-#ifdef __x86_64__
-    case Isa::Avx512:
-        avx512::fill_tables();
-        break;
-    case Isa::Avx2:
-        avx2::fill_tables();
-        break;
-#endif
-    case Isa::Portable:
-        portable::fill_tables();
-        break;
-    default:
-        scalar::fill_tables();
-    }
+    family<TableFiller>().fill_tables();
     detail::tables_filled.store(true, std::memory_order_release);
 }
 

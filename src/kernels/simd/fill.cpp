@@ -1,5 +1,7 @@
 #include "kernels/simd/fill.hpp"
 
+#include "kernels/table_filler.hpp"
+
 namespace morse::kernels::MORSE_TARGET {
 namespace {
 
@@ -25,14 +27,21 @@ void fill_table(Table<T>& table)
     fill(table.band);
 }
 
-} // namespace
-
 void fill_tables()
 {
     fill_table(detail::table<float>);
     fill_table(detail::table<double>);
     fill_table(detail::table<ComplexFloat>);
     fill_table(detail::table<ComplexDouble>);
+}
+
+} // namespace
+
+template <>
+const TableFiller& family()
+{
+    static constexpr TableFiller filler{fill_tables};
+    return filler;
 }
 
 } // namespace morse::kernels::MORSE_TARGET

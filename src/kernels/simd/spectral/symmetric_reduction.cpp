@@ -59,12 +59,6 @@ MORSE_INLINE Real<T> total_of(Vec<T> x)
     return sum_of_lanes<Real<T>>({x});
 }
 
-template <class T>
-MORSE_INLINE Pack<T> without_first(Index count, Pack<T> x)
-{
-    return choose(first_lanes<T>(count), zero<T>(), x);
-}
-
 /// The sums of neighbouring lanes of a, and then of b.
 template <class T>
 MORSE_INLINE Pack<T> fold(Pack<T> a, [[maybe_unused]] Pack<T> b)

@@ -1,0 +1,173 @@
+// Restarts a method, and keeps the best solution whose true residual has been checked.
+#pragma once
+
+#include "sparse/call.hpp"
+
+namespace morse::sparse {
+
+/// One right-hand side, and the best solution whose true residual is known. Methods only propose corrections.
+class Solution {
+public:
+    explicit Solution(Call& call) : call_(call), recorder_(call.recorder) {}
+
+    double residual = 0;
+    Index iterations = 0;
+    /// The last method worked well until rounding stopped it, so a stronger one would do no better.
+    bool is_at_rounding = false;
+
+    void start(const void* b, const void* guess)
+    {
+        recorder_.restart();
+        recorder_.machine().load(b, b_.data);
+        residual = size_ = length(b_);
+        tolerance_ = std::max(call_.rtol() * size_, call_.options.atol);
+        iterations = 0;
+        is_zero_ = true;
+        if (guess != nullptr && size_ != 0) {
+            recorder_.settled().load(guess, x_.data);
+            is_zero_ = false;
+            residual = residual_of(x_);
+        }
+    }
+
+    bool is_finite() const { return std::isfinite(residual) && std::isfinite(size_); }
+    bool has_converged() const { return is_finite() && residual <= tolerance_; }
+    double relative_residual() const { return size_ == 0 ? 0 : residual / size_; }
+    /// The reduction that is still needed, as far as one run can give it.
+    double target() const { return std::max(tolerance_ / residual, call_.A.precision.epsilon()); }
+
+    void write_unit_residual(Vec& to)
+    {
+        if (!is_zero_ && !has_residual_) {
+            residual_of(x_);
+        }
+        to = Scalar(recorder_, 1 / residual) * (is_zero_ ? b_ : r_);
+        has_residual_ = false;
+    }
+
+    /// Takes a solution for the unit residual, if it is an improvement.
+    void try_correction(const Vec& correction)
+    {
+        const Sum step = Scalar(recorder_, residual) * correction;
+        trial_ = is_zero_ ? step : x_ + step;
+        const double found = residual_of(trial_);
+        has_residual_ = std::isless(found, residual);
+        has_met_nan_ = !std::isfinite(found);
+        if (has_residual_) {
+            swap(x_, trial_);
+            residual = found;
+            is_zero_ = false;
+        }
+    }
+
+    /// Restarts the method for as long as that helps.
+    Status improve(Method method, Search::Setting setting, Index limit, const Reporter& reporter)
+    {
+        constexpr int most_fruitless_runs = 3;
+        const double first_residual = residual;
+        is_at_rounding = false;
+        double margin = 1;
+        for (int fruitless = 0; iterations < limit;) {
+            const double before = residual;
+            const Watch watch = run(method, setting, margin * target(), limit, reporter);
+            const Status verdict = has_met_nan_ ? Status::NotFinite : watch.verdict;
+            if (has_converged()) {
+                return Status::Success;
+            }
+            if (verdict == Status::IterationLimit || verdict == Status::Stopped) {
+                return verdict;
+            }
+            if (verdict != Status::Success && verdict != Status::Breakdown && residual > before / 2) {
+                return verdict;
+            }
+            // GMRES restarts as a matter of course, and may be slow for a while.
+            fruitless = residual < (watch.is_halted() ? 0.9 : 0.9999) * before ? 0 : fruitless + 1;
+            if (fruitless == most_fruitless_runs) {
+                is_at_rounding =
+                    watch.is_halted() && verdict == Status::Success && residual < 1e-3 * first_residual;
+                return verdict == Status::Breakdown ? verdict : Status::Stagnation;
+            }
+            setting.follows_breakdown = verdict != Status::Success;
+            margin = watch.is_halted() && verdict == Status::Success ? 0.5 : margin;
+        }
+        return Status::IterationLimit;
+    }
+
+    void store(void* x)
+    {
+        recorder_.restart();
+        if (is_zero_) {
+            x_.clear();
+        }
+        recorder_.settled().store(x_.data, x);
+    }
+
+private:
+    /// Without overflow or underflow.
+    double length(const Vec& v)
+    {
+        const bool is_double = call_.A.precision.is_double;
+        const double plain = recorder_.value(norm(v));
+        if (std::isfinite(plain) && plain > (is_double ? 1e-140 : 1e-15)) {
+            return plain;
+        }
+        const int exponent = (is_double ? 600 : 76) * (std::isfinite(plain) ? 1 : -1);
+        saved_ = Scalar(recorder_, std::ldexp(1.0, exponent)) * v;
+        return std::ldexp(recorder_.value(norm(saved_)), -exponent);
+    }
+
+    double residual_of(const Vec& x)
+    {
+        r_ = matrix() * x;
+        r_ = b_ - r_;
+        has_residual_ = true;
+        return length(r_);
+    }
+
+    Map& matrix()
+    {
+        const Stopwatch timing = call_.setting_up();
+        return call_.A.map(false);
+    }
+
+    Watch run(Method method, const Search::Setting& setting, double goal, Index limit, Reporter reporter)
+    {
+        Watch watch;
+        watch.target = goal;
+        watch.best = 1;
+        watch.limit = limit - iterations;
+        // CG's error falls steadily, whatever its residual does.
+        if (method != Method::Cg && method != Method::BlockCg) {
+            watch.ceiling = 1 / call_.A.precision.epsilon();
+            watch.patience = 2000;
+        }
+        reporter.iterations_before = iterations;
+        reporter.scale = relative_residual();
+        write_unit_residual(r_);
+        trial_.clear();
+        Search search(setting, r_, trial_, saved_, watch, reporter);
+        run_method(method, search);
+        watch = search.finish();
+        iterations += watch.iterations;
+        has_met_nan_ = false;
+        if (watch.best_iteration > 0) {
+            try_correction(watch.best_iteration == watch.iterations ? trial_ : saved_);
+        }
+        return watch;
+    }
+
+    Call& call_;
+    Recorder& recorder_;
+    Vec b_{recorder_};
+    Vec x_{recorder_};
+    Vec r_{recorder_};
+    Vec trial_{recorder_};
+    Vec saved_{recorder_};
+    double size_ = 0; ///< Of b.
+    double tolerance_ = 0;
+    bool is_zero_ = true;       ///< x is, though x_ does not say so.
+    bool has_residual_ = false; ///< r_ is that of x_.
+    bool has_met_nan_ = false;
+};
+
+} // namespace morse::sparse
