@@ -6,8 +6,8 @@
 cmake_minimum_required(VERSION 3.22)
 
 # These have no Fortran form, or one of their own in morse.f90.in.
-set(not_derived MORSE_Describe MORSE_Version)
-set(giving_values MORSE_My_Mpi_Rank MORSE_Comm_rank MORSE_Comm_size MORSE_Element_Size MORSE_Get_Num_Threads)
+set(not_derived MORSE_Describe MORSE_Version MORSE_Get_Num_Threads MORSE_Set_Num_Threads)
+set(giving_values MORSE_My_Mpi_Rank MORSE_Comm_rank MORSE_Comm_size MORSE_Element_Size)
 
 # The Fortran type of each C type, and of each pointer that Fortran holds without looking behind it.
 set(type_int "integer(c_int)")
