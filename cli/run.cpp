@@ -13,9 +13,13 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <stdexcept>
 #include <string>
+#include <utility>
+#include <vector>
 
+#include "interface/morse_private.hpp"
 #include "report.hpp"
 
 namespace morse::cli {
@@ -44,7 +48,7 @@ void prepend(const char* variable, const std::string& first)
 void set_preload()
 {
     Dl_info library{};
-    dladdr(dlsym(RTLD_NEXT, "morse_gpu_calls_of_thread"), &library);
+    dladdr(dlsym(RTLD_NEXT, mark_of_library), &library);
     const std::string path = library.dli_fname != nullptr ? library.dli_fname : "";
     const std::size_t slash = path.rfind('/');
     char resolved[PATH_MAX];
@@ -69,10 +73,17 @@ void set_preload()
     }
     prepend("LD_PRELOAD", prefix + path.substr(slash + 1));
     prepend("LD_PRELOAD", prefix + "libmorse_run.so");
+    // AddressSanitizer wants to come first for the sake of malloc, which we leave to it.
+    prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
+struct SharedLedger {
+    int file;
+    const watch::Ledger& ledger;
+};
+
 /// The command opens it by a path, so that it inherits no descriptor and nothing is left behind.
-const watch::Ledger& share_ledger(bool has_rows)
+SharedLedger share_ledger(bool has_rows)
 {
     const std::size_t size = has_rows ? sizeof(watch::Ledger) : watch::short_ledger_size;
     const int lowest = checked(memfd_create(watch::ledger_name, MFD_CLOEXEC), "share memory");
@@ -81,9 +92,24 @@ const watch::Ledger& share_ledger(bool has_rows)
     close(lowest);
     checked(ftruncate(file, static_cast<off_t>(size)), "share memory");
     const std::string path = "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(file);
-    setenv(watch::ledger_variable, path.c_str(), 1);
-    return *static_cast<watch::Ledger*>(
-        checked(mmap(nullptr, size, PROT_READ, MAP_SHARED, file, 0), "share memory"));
+    prepend(watch::ledger_variable, path);
+    void* memory = checked(mmap(nullptr, size, PROT_READ, MAP_SHARED, file, 0), "share memory");
+    return {file, *static_cast<watch::Ledger*>(memory)};
+}
+
+/// So that the other end of a pipe learns when the command closes its own.
+void close_all_but_errors_and(int kept)
+{
+    std::vector<int> files;
+    std::error_code ignored;
+    for (const auto& link : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+        files.push_back(std::stoi(link.path().filename()));
+    }
+    for (const int file : files) {
+        if (file != STDERR_FILENO && file != kept) {
+            close(file);
+        }
+    }
 }
 
 /// Starts the command with the signal mask and dispositions that we were given, and blocks all signals here.
@@ -100,7 +126,7 @@ pid_t start(char** command)
     const pid_t parent = getpid();
     const pid_t child = checked(fork(), "start a process");
     if (child == 0) {
-        // SIGKILL is the one signal that cannot be passed on.
+        // SIGKILL cannot be passed on.
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         std::signal(SIGCHLD, given_for_children);
         sigprocmask(SIG_SETMASK, &given, nullptr);
@@ -141,25 +167,48 @@ bool is_from_terminal(const siginfo_t& signal)
            (number == SIGINT || number == SIGQUIT || number == SIGWINCH || is_stop(number));
 }
 
-/// Passes signals on until the child has ended, and returns its wait status.
+bool is_pending(int signal)
+{
+    sigset_t pending;
+    return sigpending(&pending) == 0 && sigismember(&pending, signal) == 1;
+}
+
+void pass_on(const siginfo_t& signal, pid_t child)
+{
+    if (signal.si_signo == SIGCHLD || is_from_terminal(signal) || signal.si_pid == child) {
+        return;
+    }
+    if (signal.si_code == SI_QUEUE) {
+        sigqueue(child, signal.si_signo, signal.si_value);
+    } else {
+        kill(child, signal.si_signo);
+    }
+}
+
+/// Passes signals on until the child has ended, and returns its wait status. When job control stops the
+/// child, we stop too, since that is what a shell sees. Whoever sends SIGSTOP to the child alone will resume
+/// it alone.
 int attend(pid_t child)
 {
     sigset_t all;
     sigfillset(&all);
-    int status = 0;
-    while (checked(waitpid(child, &status, WNOHANG), "wait for the command") == 0) {
+    int stopped_by = 0;
+    bool is_asked_to_stop = false;
+    for (;;) {
+        int status = 0;
         siginfo_t signal{};
-        if (sigwaitinfo(&all, &signal) < 0 || signal.si_signo == SIGCHLD) {
-            continue;
-        }
-        if (!is_from_terminal(signal) && signal.si_pid != child) {
-            kill(child, signal.si_signo);
-        }
-        if (is_stop(signal.si_signo)) {
-            take_default_action(signal.si_signo);
+        if (checked(waitpid(child, &status, WNOHANG | WUNTRACED | WCONTINUED), "wait for the command") != 0) {
+            if (WIFEXITED(status) || WIFSIGNALED(status)) {
+                return status;
+            }
+            stopped_by = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
+        } else if (stopped_by != 0 && (is_stop(stopped_by) || is_asked_to_stop) && !is_pending(SIGCONT)) {
+            take_default_action(std::exchange(stopped_by, 0));
+        } else if (sigwaitinfo(&all, &signal) > 0) {
+            pass_on(signal, child);
+            is_asked_to_stop = is_stop(signal.si_signo) || (is_asked_to_stop && signal.si_signo != SIGCONT);
         }
     }
-    return status;
 }
 
 } // namespace
@@ -186,13 +235,14 @@ int run_command(const RunRequest& request)
 {
     const char* name = request.command[0];
     set_preload();
-    const watch::Ledger& ledger = share_ledger(request.wants_report);
+    const auto [ledger_file, ledger] = share_ledger(request.wants_report);
     const pid_t child = start(request.command);
     if (child == 0) {
         const int error = errno;
         std::fprintf(stderr, "morse: cannot run %s: %s\n", name, std::strerror(error));
         return error == ENOENT ? not_found : cannot_run;
     }
+    close_all_but_errors_and(ledger_file);
     const int status = attend(child);
 
     if (!ledger.is_reached) {

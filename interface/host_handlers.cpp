@@ -2,6 +2,10 @@
 
 #include <dlfcn.h>
 
+#include <cstdio>
+#include <cstring>
+
+#include "interface/morse_private.hpp"
 #include "runtime/loaded_library.hpp"
 #include "runtime/loader.hpp"
 
@@ -16,6 +20,20 @@ int our_place()
     return place_of(reinterpret_cast<const void*>(&our_place));
 }
 
+void* first_handler(const char* symbol, int first_place)
+{
+    for (int place = first_place;; ++place) {
+        const LoadedLibrary library(place);
+        if (!library.exists()) {
+            return nullptr;
+        }
+        void* handler = library.definition(symbol);
+        if (handler != nullptr && (place == 0 || !library.is_blas())) {
+            return handler;
+        }
+    }
+}
+
 } // namespace
 
 bool belongs_to_other_blas(const void* address)
@@ -28,16 +46,14 @@ bool belongs_to_other_blas(const void* address)
 void* find_hidden_handler(const char* symbol)
 {
     const runtime::LoaderUse use;
-    for (int place = our_place() + 1;; ++place) {
-        const LoadedLibrary library(place);
-        if (!library.exists()) {
-            return nullptr;
-        }
-        void* handler = library.definition(symbol);
-        if (handler != nullptr && !library.is_blas()) {
-            return handler;
-        }
+    void* handler = first_handler(symbol, our_place() + 1);
+    const char* suffix = std::strstr(symbol, "_64");
+    if (handler != nullptr || suffix == nullptr || !are_calls_widened) {
+        return handler;
     }
+    char plain[32];
+    std::snprintf(plain, sizeof plain, "%.*s%s", static_cast<int>(suffix - symbol), symbol, suffix + 3);
+    return first_handler(plain, 0);
 }
 
 void* find_hidden_routine(const char* symbol, const void* caller, const char* mark)

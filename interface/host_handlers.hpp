@@ -8,6 +8,7 @@ bool belongs_to_other_blas(const void* address);
 
 /// The first definition of `symbol` in a library that was loaded after this one and is not another BLAS or
 /// LAPACK, or null. Those loaded earlier win by themselves, and may forward to ours.
+/// Once `morse run` widens calls, a handler of the plain name stands in for one with the 64-bit suffix.
 void* find_hidden_handler(const char* symbol);
 
 /// What `symbol` would mean to the code at `caller` without this library, provided that the library which

@@ -7,7 +7,6 @@
 #include "core/settings.hpp"
 #include "runtime/gpus.hpp"
 #include "runtime/threads.hpp"
-#include "tile/gpu_call.hpp"
 #include "tile/gpu_choice.hpp"
 
 namespace morse {
@@ -103,10 +102,4 @@ size_t MORSE_Describe(char* text, size_t size)
     description.add_setting("OMP_NUM_THREADS", settings.omp_threads);
     description.add_setting("OMP_STACKSIZE", settings.omp_stack, " bytes");
     return description.length();
-}
-
-/// By this, `morse run --report` tells whether a GPU ran a call.
-extern "C" MORSE_API unsigned morse_gpu_calls_of_thread()
-{
-    return morse::tile::calls_finished_on_gpus();
 }

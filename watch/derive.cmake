@@ -20,7 +20,7 @@ endfunction()
 
 list_functions(names --dynamic "${LIBRARY}")
 # The library calls its hooks through the loader too.
-list(FILTER names EXCLUDE REGEX "xerbla|^(ilaenv|ilaenv2stage|iparmq)_|^morse_gpu_calls_of_thread$")
+list(FILTER names EXCLUDE REGEX "xerbla|^(ilaenv|ilaenv2stage|iparmq)_|^morse_private_")
 list(TRANSFORM names PREPEND "any_width " REGEX "^(morse|MORSE|RUNTIME)_|64_?$")
 list(TRANSFORM names PREPEND "plain " REGEX "^[^ ]+$")
 write_lines(names.inc "${names}")

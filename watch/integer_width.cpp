@@ -1,12 +1,11 @@
 #include "watch/integer_width.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
-
 #include <cstdint>
+#include <initializer_list>
 
 #include "runtime/loaded_library.hpp"
 #include "runtime/loader.hpp"
+#include "watch/symbols.hpp"
 
 namespace morse::watch {
 namespace {
@@ -18,39 +17,27 @@ using runtime::place_of;
 /// run.
 constexpr std::int64_t one_or_negative = -(std::int64_t{1} << 32U) + 1;
 
+thread_local const void* asked = nullptr;
+
 Width width_of(void* dasum)
 {
     using Asum = double(const std::int64_t*, const double*, const std::int64_t*);
     const std::int64_t increment = 1;
     const double x = 1;
-    return reinterpret_cast<Asum*>(dasum)(&one_or_negative, &x, &increment) == 0 ? Width::Wide
-                                                                                 : Width::Narrow;
+    asked = dasum;
+    const double sum = reinterpret_cast<Asum*>(dasum)(&one_or_negative, &x, &increment);
+    asked = nullptr;
+    return sum == 0 ? Width::Wide : Width::Narrow;
 }
 
-/// The definition that the executable would take without any preload.
-void* look_up_for_program(const char* symbol)
+/// Only the loader knows all the names that a library goes by, but it may keep us waiting.
+void* look_up(const void* caller, const char* symbol, bool asks_loader)
 {
-    const link_map* program = _r_debug.r_map;
-    const char* strings = nullptr;
-    for (const auto* item = program->l_ld; item->d_tag != DT_NULL; ++item) {
-        if (item->d_tag == DT_STRTAB) {
-            // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader has made it an address.
-            strings = reinterpret_cast<const char*>(item->d_un.d_ptr);
-        }
+    if (!asks_loader) {
+        return linked_definition(caller, symbol);
     }
-    void* first = nullptr;
-    for (const auto* item = program->l_ld; item->d_tag != DT_NULL; ++item) {
-        const bool is_needed = item->d_tag == DT_NEEDED;
-        if (void* library =
-                is_needed ? dlopen(strings + item->d_un.d_val, RTLD_LAZY | RTLD_NOLOAD) : nullptr) {
-            void* found = dlsym(library, symbol);
-            first =
-                found != nullptr && (first == nullptr || place_of(found) < place_of(first)) ? found : first;
-            dlclose(library);
-        }
-    }
-    dlerror();
-    return first;
+    const int place = place_of(caller);
+    return place > 0 ? LoadedLibrary(place).look_up(symbol) : nullptr;
 }
 
 Width width_of_all_others()
@@ -78,13 +65,20 @@ Width width_of_all_others()
 Width integer_width_of(const void* caller)
 {
     const runtime::LoaderUse use;
-    const int place = place_of(caller);
-    void* dasum = place == 0 ? look_up_for_program("dasum_") : LoadedLibrary(place).look_up("dasum_");
-    if (dasum != nullptr) {
-        return width_of(dasum);
+    for (const bool asks_loader : {false, true}) {
+        if (void* dasum = look_up(caller, "dasum_", asks_loader)) {
+            return width_of(dasum);
+        }
+        if (look_up(caller, "scipy_dasum_", asks_loader) != nullptr) {
+            return Width::Narrow;
+        }
     }
-    const bool is_scipy = place > 0 && LoadedLibrary(place).look_up("scipy_dasum_") != nullptr;
-    return is_scipy ? Width::Narrow : width_of_all_others();
+    return width_of_all_others();
+}
+
+void* routine_of_blas_being_asked(const char* name)
+{
+    return asked != nullptr ? linked_definition(asked, name) : nullptr;
 }
 
 } // namespace morse::watch

@@ -10,4 +10,8 @@ enum class Width : unsigned char { Narrow, Wide, Unclear };
 /// process.
 Width integer_width_of(const void* caller);
 
+/// Null, unless this thread is asking a BLAS for its width. One that answers by calling `name` must get its
+/// own.
+void* routine_of_blas_being_asked(const char* name);
+
 } // namespace morse::watch

@@ -19,44 +19,58 @@ constexpr auto relaxed = std::memory_order_relaxed;
 bool is_ledger(const char* path)
 {
     char target[64] = {};
-    return path != nullptr && readlink(path, target, sizeof target - 1) > 0 &&
-           std::string_view(target).starts_with("/memfd:") && std::strstr(target, ledger_name) != nullptr;
+    return readlink(path, target, sizeof target - 1) > 0 && std::string_view(target).starts_with("/memfd:") &&
+           std::strstr(target, ledger_name) != nullptr;
+}
+
+/// Notes that a call has reached the library. Null unless the ledger has rows.
+Ledger* reach(const char* path)
+{
+    const int file = is_ledger(path) ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (file < 0) {
+        return nullptr;
+    }
+    const bool is_reached = true;
+    const bool has_rows = pwrite(file, &is_reached, 1, 0) == 1 && lseek(file, 0, SEEK_END) == sizeof(Ledger);
+    void* memory =
+        has_rows ? mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+    close(file);
+    return memory != MAP_FAILED ? static_cast<Ledger*>(memory) : nullptr;
 }
 
 } // namespace
 
-void OpenLedger::open()
+void OpenLedgers::open()
 {
-    const char* path = std::getenv(ledger_variable);
-    const int file = is_ledger(path) ? ::open(path, O_RDWR | O_CLOEXEC) : -1;
-    if (file < 0) {
-        return;
+    const char* rest = std::getenv(ledger_variable);
+    while (rest != nullptr && *rest != '\0') {
+        const std::size_t length = std::strcspn(rest, ":");
+        char path[64];
+        std::snprintf(path, sizeof path, "%.*s", static_cast<int>(length), rest);
+        if (Ledger* ledger = count_ < std::size(ledgers_) ? reach(path) : nullptr) {
+            ledgers_[count_++] = ledger;
+        }
+        rest += length + (rest[length] == ':' ? 1 : 0);
     }
-    const bool is_reached = true;
-    if (pwrite(file, &is_reached, 1, 0) == 1 && lseek(file, 0, SEEK_END) == sizeof(Ledger)) {
-        void* memory = mmap(nullptr, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-        ledger_ = memory != MAP_FAILED ? static_cast<Ledger*>(memory) : nullptr;
-    }
-    close(file);
 }
 
-Row* OpenLedger::row(std::size_t key, const char* routine, Runner runner) const
+Row* row_of(Ledger& ledger, std::size_t key, const char* routine, Runner runner)
 {
-    if (ledger_ == nullptr || key >= std::size(ledger_->row_numbers)) {
+    if (key >= std::size(ledger.row_numbers)) {
         return nullptr;
     }
-    std::uint32_t number = ledger_->row_numbers[key].load(relaxed);
+    std::uint32_t number = ledger.row_numbers[key].load(relaxed);
     if (number == 0) {
         // Of two that get here at once, each takes a row, and the report adds them up.
-        number = std::min(ledger_->rows_taken.fetch_add(1), Ledger::capacity) + 1;
-        ledger_->row_numbers[key].store(number, relaxed);
+        number = std::min(ledger.rows_taken.fetch_add(1), Ledger::capacity) + 1;
+        ledger.row_numbers[key].store(number, relaxed);
         if (number <= Ledger::capacity) {
-            Row& fresh = ledger_->rows[number - 1];
+            Row& fresh = ledger.rows[number - 1];
             std::snprintf(fresh.routine, sizeof fresh.routine, "%s", routine);
             fresh.runner = runner;
         }
     }
-    return number <= Ledger::capacity ? &ledger_->rows[number - 1] : nullptr;
+    return number <= Ledger::capacity ? &ledger.rows[number - 1] : nullptr;
 }
 
 void add_call(Row& row, const Sizes& sizes, std::uint64_t nanoseconds, double flops)

@@ -4,11 +4,12 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace morse::watch {
 
-/// Its value is a path by which `morse run` holds the memory.
+/// The paths by which each `morse run` around a process holds its memory, with colons between.
 inline constexpr const char* ledger_variable = "MORSE_RUN_LEDGER";
 inline constexpr const char* ledger_name = "morse-ledger";
 
@@ -52,20 +53,21 @@ struct Ledger {
 /// Without --report, the memory ends after is_reached.
 inline constexpr std::size_t short_ledger_size = 1;
 
-/// This process's view of the ledger, if it is under `morse run`.
-class OpenLedger {
+/// This process's view of the ledgers, if it is under `morse run`.
+class OpenLedgers {
 public:
-    /// Also notes that a call has reached the library.
+    /// Also notes in each that a call has reached the library.
     void open();
 
-    bool has_rows() const { return ledger_ != nullptr; }
-
-    /// The row for a key that all processes agree on. Null if there is no room.
-    Row* row(std::size_t key, const char* routine, Runner runner) const;
+    std::span<Ledger* const> with_rows() const { return {ledgers_, count_}; }
 
 private:
-    Ledger* ledger_ = nullptr;
+    Ledger* ledgers_[8] = {};
+    std::size_t count_ = 0;
 };
+
+/// The row for a key that all processes agree on. Null if there is no room.
+Row* row_of(Ledger& ledger, std::size_t key, const char* routine, Runner runner);
 
 void add_call(Row& row, const Sizes& sizes, std::uint64_t nanoseconds, double flops);
 

@@ -54,6 +54,12 @@ class ExportsTest(unittest.TestCase):
         additions = set(filter(OUR_ADDITIONS.fullmatch, defined_in(SHARED)))
         self.assertEqual(defined_in(SHARED) - with_64_bit_names(reference_names() | additions), set())
 
+    def test_our_c_names_are_declared_or_private(self) -> None:
+        headers = "".join(path.read_text() for path in (Path(__file__).parents[2] / "include").glob("*.h"))
+        ours = {name for name in defined_in(SHARED) if re.fullmatch(r"(morse|MORSE|RUNTIME)_\w*[^_]", name)}
+        undeclared = ours - set(re.findall(r"\w+", headers))
+        self.assertEqual(undeclared, {"morse_private_gpu_calls", "morse_private_note_widening"})
+
     @unittest.skipUnless(WIDE.exists(), "built without 64-bit integers")
     def test_the_64_bit_library_has_the_same_plain_names(self) -> None:
         self.assertEqual(reference_names() - defined_in(WIDE), set())

@@ -7,11 +7,17 @@ foreach(bits 32 64)
     add_library(run_blas${bits} SHARED hidden_blas.c)
     add_executable(run_guest${bits} guest.c)
     add_library(run_plugin${bits} MODULE guest.c)
+    add_library(run_early${bits} MODULE guest.c early_thread.c)
     target_compile_definitions(run_blas${bits} PUBLIC INTEGER=int${bits}_t)
-    foreach(guest run_guest${bits} run_plugin${bits})
+    foreach(guest run_guest${bits} run_plugin${bits} run_early${bits})
         target_link_libraries(${guest} PRIVATE run_blas${bits} Threads::Threads ${CMAKE_DL_LIBS})
     endforeach()
 endforeach()
+# Its table of symbols has the older form.
+target_link_options(run_blas64 PRIVATE LINKER:--hash-style=sysv)
+
+add_executable(run_sanitized guest.c)
+target_link_libraries(run_sanitized PRIVATE -fsanitize=address run_blas32 Threads::Threads ${CMAKE_DL_LIBS})
 
 add_test(NAME run.command COMMAND "${MORSE_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/check_run.py"
     $<TARGET_FILE:morse_cli> $<TARGET_FILE:morse> "${CMAKE_CURRENT_BINARY_DIR}/..")

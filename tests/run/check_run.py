@@ -2,12 +2,16 @@
 
 import ctypes
 import os
+import re
+import select
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import unittest
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 COMMAND, LIBRARY, BUILT = map(Path, sys.argv[1:4])
@@ -21,8 +25,22 @@ CLEAN = {name: value for name, value in os.environ.items() if not name.startswit
 
 def run(*words: str | Path, command: Path = COMMAND, **variables: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        [command, "run", *words], env=CLEAN | variables, capture_output=True, text=True, check=False
+        [command, "run", *words], env=CLEAN | variables, capture_output=True, text=True, timeout=120
     )
+
+
+@contextmanager
+def job(script: str) -> Iterator[subprocess.Popen[bytes]]:
+    """In a process group of its own, as from a shell. It starts once the script has printed a line."""
+    words = [str(COMMAND), "run", "sh", "-c", script]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=pipe, preexec_fn=os.setpgrp) as process:
+        try:
+            assert process.stdout is not None
+            process.stdout.readline()
+            yield process
+        finally:
+            process.kill()
 
 
 def table(report: str) -> dict[str, list[str]]:
@@ -56,6 +74,35 @@ class Passing(unittest.TestCase):
                 # The pipe ends only when the command has.
                 self.assertEqual(process.stdout.read(), b"")
                 self.assertEqual(process.wait(), -sent if sent == signal.SIGKILL else sent)
+
+    def test_it_stops_when_the_command_does(self) -> None:
+        for script, sent in (
+            ("echo; read word", signal.SIGTSTP),
+            ("trap 'kill -STOP $$' TSTP; echo; read word || read word", signal.SIGTSTP),
+            ("echo; kill -TSTP $$; read word", 0),
+        ):
+            with job(script + "; exit 7") as process:
+                process.send_signal(sent)
+                signal.alarm(60)
+                self.assertTrue(os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1]))
+                signal.alarm(0)
+                process.send_signal(signal.SIGCONT)
+                process.communicate(b"\n", timeout=60)
+                self.assertEqual(process.returncode, 7)
+
+    def test_it_goes_on_when_the_command_does(self) -> None:
+        resumed = "(until grep -q stopped /proc/$$/status; do :; done; kill -CONT $$) & kill -STOP $$"
+        for script, sent in (("trap '' TSTP; echo", signal.SIGTSTP), (f"echo; {resumed}", 0)):
+            with job(script + "; read word; exit 7") as process:
+                process.send_signal(sent)
+                process.communicate(b"\n", timeout=60)
+                self.assertEqual(process.returncode, 7)
+
+    def test_a_pipe_ends_when_the_command_closes_it(self) -> None:
+        with job("echo; exec >&-; read word") as process:
+            assert process.stdout is not None
+            self.assertTrue(select.select([process.stdout], [], [], 60)[0])
+            self.assertEqual((process.stdout.read(), process.poll()), (b"", None))
 
     def test_the_command_inherits_only_what_we_did(self) -> None:
         def block_and_ignore() -> None:
@@ -108,6 +155,16 @@ class Watching(unittest.TestCase):
         self.assertEqual(rows["dlarnv"][2:], ["-", "reference", "n=3"])
         self.assertEqual((rows["dlaset"][0], rows["total"][0]), ("16", "818"))
 
+    def test_one_inside_another(self) -> None:
+        result = run(COMMAND, "run", GUEST[32], "solve")
+        self.assertEqual((result.stdout, result.stderr), (SOLVED, ""))
+        script = '"$1" solve; "$0" run "$1" solve; "$0" run --report "$1" solve'
+        report = run("--report", "sh", "-c", script, COMMAND, GUEST[32]).stderr
+        self.assertEqual(re.findall(r"dgesv +([0-9]+)", report), ["1", "3"])
+
+    def test_a_call_from_the_top_of_a_stack(self) -> None:
+        self.assertEqual(run("--report", GUEST[32], "coroutine").stdout, SOLVED)
+
     def test_the_report_outlives_a_crash(self) -> None:
         result = run("--report", "sh", "-c", '"$0" solve; kill -KILL $$', GUEST[32])
         self.assertEqual((result.returncode, table(result.stderr)["dgesv"][0]), (-signal.SIGKILL, "1"))
@@ -144,12 +201,22 @@ class Loading(unittest.TestCase):
         result = run(BUILT / "plain_host", "describe", OMP_PROC_BIND="true", MORSE_VERBOSE="1")
         self.assertEqual(result.stdout, f"threads=1 processors={len(os.sched_getaffinity(0))}\n")
 
+    def test_a_constructor_waits_for_a_thread_that_calls(self) -> None:
+        for bits in (32, 64) if HAS_WIDE_INTEGERS else (32,):
+            plugin = BUILT / f"run/librun_early{bits}.so"
+            result = run(sys.executable, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])", plugin)
+            self.assertEqual(result.stdout, SOLVED)
+
+    def test_a_program_with_address_sanitizer(self) -> None:
+        result = run(BUILT / "run/run_sanitized", "solve", ASAN_OPTIONS="detect_leaks=0")
+        self.assertEqual((result.stdout, result.stderr), (SOLVED, ""))
+
     def test_the_stubs_export_only_the_names_of_the_library(self) -> None:
         stubs, library = (
             set(subprocess.check_output(["nm", "-D", "--defined-only", "-j", file], text=True).split())
             for file in (LIBRARY.with_name("libmorse_run.so"), LIBRARY)
         )
-        self.assertLess(stubs, library)
+        self.assertEqual(stubs - library, {"dlclose"})
         self.assertLess(len(library - stubs), 100)
 
 
@@ -168,6 +235,22 @@ class WideIntegers(unittest.TestCase):
     def test_plug_ins_of_both_widths_in_turn(self) -> None:
         load = "import ctypes, sys\nfor name in sys.argv[1:]: ctypes.CDLL(name).solve()"
         self.expect(run(sys.executable, "-c", load, *2 * [PLUGIN[32], PLUGIN[64]]), 4 * SOLVED)
+
+    def test_a_plug_in_takes_the_place_of_one_of_the_other_width(self) -> None:
+        load = "import _ctypes, ctypes, sys\nfor name in sys.argv[1:]:\n"
+        load += "    plugin = ctypes.CDLL(name); plugin.solve(); _ctypes.dlclose(plugin._handle)"
+        self.expect(run(sys.executable, "-c", load, *2 * [PLUGIN[32], PLUGIN[64]]), 4 * SOLVED)
+
+    def test_the_handler_of_the_plain_name_is_told_and_may_jump(self) -> None:
+        told = f"handler: DGESV  1\nhandler: DGEQL2 2\n{SOLVED}"
+        for options in ([], ["--report"]):
+            self.assertEqual(run(*options, GUEST[32], "mistakes", "solve").stdout, told)
+            self.expect(run(*options, GUEST[64], "mistakes", "solve"), told)
+
+    @unittest.skipUnless(HAS_WIDE_INTEGERS, "built without 64-bit integers")
+    def test_the_64_bit_library_is_preloaded_already(self) -> None:
+        for guest in GUEST.values():
+            self.expect(run(guest, "solve", LD_PRELOAD=str(LIBRARY.with_name("libmorse64.so"))), SOLVED)
 
     def test_a_caller_that_is_linked_to_neither_is_stopped(self) -> None:
         call = "import ctypes, sys; [*map(ctypes.CDLL, [*sys.argv[1:], None])][-1].dasum_(*3 * [bytes(8)])"

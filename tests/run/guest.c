@@ -2,16 +2,20 @@
  */
 #include <dlfcn.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 void cblas_dgemm(int, int, int, INTEGER, INTEGER, INTEGER, double, const double*, INTEGER, const double*,
                  INTEGER, double, double*, INTEGER);
 void dgesv_(const INTEGER*, const INTEGER*, double*, const INTEGER*, INTEGER*, double*, const INTEGER*,
             INTEGER*);
+void dgeql2_(const INTEGER*, const INTEGER*, double*, const INTEGER*, double*, double*, INTEGER*);
 void dlarnv_(const INTEGER*, INTEGER*, const INTEGER*, double*);
 void dtrsm_(const char*, const char*, const char*, const char*, const INTEGER*, const INTEGER*, const double*,
             const double*, const INTEGER*, double*, const INTEGER*);
@@ -76,14 +80,54 @@ static void call_others(void)
     dtrsm_("r", "L", "N", "U", &three, &one, &half, &half, &one, x, &three);
 }
 
+static jmp_buf way_out;
+
+void xerbla_(const char* name, const INTEGER* position, size_t length)
+{
+    printf("handler: %.*s %lld\n", (int)length, name, (long long)*position);
+    longjmp(way_out, 1);
+}
+
+/* One routine is MORSE's, and one the reference's. */
+static void make_mistakes(void)
+{
+    static const INTEGER negative = -1;
+    static double x;
+    static INTEGER word;
+    if (setjmp(way_out) == 0) {
+        dgesv_(&negative, &negative, &x, &negative, &word, &x, &negative, &word);
+    }
+    if (setjmp(way_out) == 0) {
+        word = 0;
+        dgeql2_(&word, &negative, &x, &negative, &x, &x, &word);
+    }
+}
+
+/* Its stack ends at a page that faults. */
+static void solve_in_coroutine(void)
+{
+    enum { Size = 1 << 20 };
+    char* stack = mmap(NULL, 2 * (size_t)Size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(stack, Size, PROT_READ | PROT_WRITE);
+    ucontext_t back;
+    ucontext_t coroutine;
+    getcontext(&coroutine);
+    coroutine.uc_stack = (stack_t){.ss_sp = stack, .ss_size = Size};
+    coroutine.uc_link = &back;
+    makecontext(&coroutine, solve, 0);
+    swapcontext(&back, &coroutine);
+}
+
 /* Each argument is a function above, or a plug-in whose `solve` is called. */
 int main(int argc, char** argv)
 {
     for (int i = 1; i < argc; ++i) {
-        void (*function)(void) = strcmp(argv[i], "solve") == 0      ? solve
-                                 : strcmp(argv[i], "multiply") == 0 ? multiply_everywhere
-                                 : strcmp(argv[i], "others") == 0   ? call_others
-                                                                    : NULL;
+        void (*function)(void) = strcmp(argv[i], "solve") == 0       ? solve
+                                 : strcmp(argv[i], "multiply") == 0  ? multiply_everywhere
+                                 : strcmp(argv[i], "others") == 0    ? call_others
+                                 : strcmp(argv[i], "mistakes") == 0  ? make_mistakes
+                                 : strcmp(argv[i], "coroutine") == 0 ? solve_in_coroutine
+                                                                     : NULL;
         if (function == NULL) {
             *(void**)&function = dlsym(dlopen(argv[i], RTLD_NOW), "solve");
         }

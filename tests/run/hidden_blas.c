@@ -3,9 +3,15 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+double cblas_dasum(INTEGER n, const double* x)
+{
+    return n > 0 ? *x : 0;
+}
+
+/* As in the libraries that wrap a CBLAS, this call goes through the loader. */
 double dasum_(const INTEGER* n, const double* x)
 {
-    return *n > 0 ? *x : 0;
+    return cblas_dasum(*n, x);
 }
 
 void cblas_dgemm(void)
@@ -13,6 +19,10 @@ void cblas_dgemm(void)
     abort();
 }
 void dgesv_(void)
+{
+    abort();
+}
+void dgeql2_(void)
 {
     abort();
 }
@@ -25,6 +35,10 @@ void dtrsm_(void)
     abort();
 }
 void LAPACKE_dlaset(void)
+{
+    abort();
+}
+void xerbla_(void)
 {
     abort();
 }
