@@ -1,5 +1,6 @@
 #include "sparse/precond/matching.hpp"
 
+#include <span>
 #include <vector>
 
 #include "sparse/status.hpp"
@@ -9,97 +10,92 @@ namespace {
 
 constexpr double far = std::numeric_limits<double>::infinity();
 
-/// The cheapest assignment of rows to columns, by shortest augmenting paths. An entry costs -log |a|.
-/// No entry's cost is below the sum of its row's and its column's price, and a matched one's equals it.
-class Assignment {
-public:
-    Assignment(const Pattern& A, const Array<double>& magnitudes)
-        : A_(A), costs_(A.nonzeros()), row_prices_(A.rows, far), column_prices_(A.rows, far),
-          row_of_(A.rows, -1), column_of_(A.rows, -1), distances_(A.rows, far), reached_from_(A.rows),
-          is_settled_(A.rows, false)
+[[noreturn]] void fail()
+{
+    throw failure(Status::ZeroPivot, "the matrix is singular: every order of its rows leaves a zero pivot");
+}
+
+/// The rows, or the columns. An entry costs -log |a|.
+struct Side {
+    explicit Side(Index n) : prices(n, far), mates(n, -1) {}
+
+    std::vector<Column> unmatched() const
     {
-        for (Index i = 0; i < A.rows; ++i) {
-            for (Index k = A.starts[i]; k < A.starts[i + 1]; ++k) {
-                costs_[k] = magnitudes[k] > 0 ? -std::log(magnitudes[k]) : far;
-                row_prices_[i] = std::min(row_prices_[i], costs_[k]);
-            }
-            if (row_prices_[i] == far) {
-                fail();
-            }
-            for (Index k = A.starts[i]; k < A.starts[i + 1]; ++k) {
-                column_prices_[A.columns[k]] =
-                    std::min(column_prices_[A.columns[k]], costs_[k] - row_prices_[i]);
+        std::vector<Column> found;
+        for (Column i = 0; i < mates.size(); ++i) {
+            if (mates[i] < 0) {
+                found.push_back(i);
             }
         }
-        if (std::find(column_prices_.begin(), column_prices_.end(), far) != column_prices_.end()) {
-            fail();
-        }
+        return found;
     }
 
-    Matching solve() &&
+    Csr<double> costs;
+    Array<double> prices;
+    Array<Column> mates;
+};
+
+/// Dijkstra's search for augmenting paths, which may start on either side.
+/// No entry's cost is below the sum of its row's and its column's price, and a matched one's equals it.
+class PathSearch {
+public:
+    explicit PathSearch(Index n) : nodes_(n, Node()) {}
+
+    /// Grows trees from unmatched roots until they hold as many unmatched nodes. Each tree that has one gains
+    /// a match. Nothing changes if that takes more than `steps`.
+    void augment(Side& from, Side& to, std::span<const Column> roots, Index steps)
     {
-        for (Column i = 0; i < A_.rows; ++i) {
-            take_free_column(i);
+        from_ = &from;
+        to_ = &to;
+        wanted_ = std::ssize(roots);
+        for (Column tree = 0; tree < wanted_; ++tree) {
+            relax(roots[tree], tree);
         }
-        for (Column i = 0; i < A_.rows; ++i) {
-            if (column_of_[i] < 0) {
-                augment(i);
+        for (; std::ssize(ends_) < wanted_ && steps > 0; --steps) {
+            const Column j = nearest();
+            if (to.mates[j] >= 0) {
+                relax(to.mates[j], nodes_[j].tree);
             }
         }
-        for (Array<double>* prices : {&row_prices_, &column_prices_}) {
-            std::transform(prices->begin(), prices->end(), prices->begin(),
-                           [](double price) { return std::exp(std::clamp(price, -700.0, 700.0)); });
+        if (std::ssize(ends_) >= wanted_) {
+            reprice(roots);
+            flip_paths();
         }
-        return {std::move(row_of_), {std::move(row_prices_), std::move(column_prices_)}};
+        forget();
     }
 
 private:
+    /// On the side that the roots are not.
+    struct Node {
+        double distance = far;
+        Column parent = -1;
+        Column tree = -1;
+    };
     struct Candidate {
         double distance;
-        Column column;
+        Column node;
 
         bool operator<(const Candidate& other) const { return distance > other.distance; }
     };
 
-    [[noreturn]] static void fail()
+    void relax(Column i, Column tree)
     {
-        throw failure(Status::ZeroPivot,
-                      "the matrix is singular: every order of its rows leaves a zero pivot");
-    }
-
-    double slack(Index i, Index k) const
-    {
-        return std::max(0.0, costs_[k] - row_prices_[i] - column_prices_[A_.columns[k]]);
-    }
-
-    void take_free_column(Column i)
-    {
-        for (Index k = A_.starts[i]; k < A_.starts[i + 1]; ++k) {
-            if (const Column j = A_.columns[k];
-                row_of_[j] < 0 && slack(i, k) == 0 && (column_of_[i] < 0 || j == i)) {
-                column_of_[i] = j;
-            }
-        }
-        if (column_of_[i] >= 0) {
-            row_of_[column_of_[i]] = i;
-        }
-    }
-
-    /// Offers row i's columns to the search. `best` is the nearest free one so far.
-    void relax(Column i, double distance, Candidate& best)
-    {
-        for (Index k = A_.starts[i]; k < A_.starts[i + 1]; ++k) {
-            const Column j = A_.columns[k];
-            const double further = distance + slack(i, k);
-            if (is_settled_[j] || further >= std::min(distances_[j], best.distance)) {
+        const Csr<double>& costs = from_->costs;
+        for (Index k = costs.starts[i]; k < costs.starts[i + 1]; ++k) {
+            const Column j = costs.columns[k];
+            const double further =
+                reach_ + std::max(0.0, costs.values[k] - from_->prices[i] - to_->prices[j]);
+            if (further >= std::min(nodes_[j].distance, bound_)) {
                 continue;
             }
-            if (std::exchange(distances_[j], further) == far) {
+            if (std::exchange(nodes_[j], {further, i, tree}).distance == far) {
                 touched_.push_back(j);
             }
-            reached_from_[j] = i;
-            if (row_of_[j] < 0) {
-                best = {further, j};
+            if (wanted_ == 1 && to_->mates[j] < 0) {
+                bound_ = further;
+            }
+            if (further == reach_) {
+                settle(j);
             } else {
                 heap_.push_back({further, j});
                 std::push_heap(heap_.begin(), heap_.end());
@@ -107,49 +103,173 @@ private:
         }
     }
 
-    void augment(Column start)
+    void settle(Column j)
     {
-        Candidate best{far, -1};
-        relax(start, 0, best);
-        while (!heap_.empty() && heap_.front().distance < best.distance) {
-            std::pop_heap(heap_.begin(), heap_.end());
-            const Candidate next = heap_.back();
-            heap_.pop_back();
-            if (!std::exchange(is_settled_[next.column], true)) {
-                relax(row_of_[next.column], next.distance, best);
-            }
+        settled_.push_back(j);
+        if (to_->mates[j] < 0) {
+            ends_.push_back(j);
         }
-        if (best.column < 0) {
-            fail();
-        }
-        row_prices_[start] += best.distance;
-        for (const Column j : touched_) {
-            if (std::exchange(is_settled_[j], false)) {
-                row_prices_[row_of_[j]] += best.distance - distances_[j];
-                column_prices_[j] -= best.distance - distances_[j];
-            }
-            distances_[j] = far;
-        }
-        for (Column j = best.column; j >= 0; j = std::exchange(column_of_[reached_from_[j]], j)) {
-            row_of_[j] = reached_from_[j];
-        }
-        touched_.clear();
-        heap_.clear();
     }
 
-    Pattern A_;
-    Array<double> costs_;
-    Array<double> row_prices_;
-    Array<double> column_prices_;
-    Array<Column> row_of_;
-    Array<Column> column_of_;
+    /// Those that tie are taken in turn, which keeps the trees alike in size.
+    Column nearest()
+    {
+        while (next_ == settled_.size()) {
+            if (heap_.empty()) {
+                fail();
+            }
+            reach_ = heap_.front().distance;
+            while (!heap_.empty() && heap_.front().distance == reach_) {
+                std::pop_heap(heap_.begin(), heap_.end());
+                if (const Column j = heap_.back().node; nodes_[j].distance == reach_) {
+                    settle(j);
+                }
+                heap_.pop_back();
+            }
+        }
+        return settled_[next_++];
+    }
 
-    // One search.
-    Array<double> distances_;
-    Array<Column> reached_from_;
-    Array<bool> is_settled_;
+    /// Takes the slack out of every path in the trees.
+    void reprice(std::span<const Column> roots)
+    {
+        for (const Column i : roots) {
+            from_->prices[i] += reach_;
+        }
+        for (const Column j : settled_) {
+            const double change = reach_ - nodes_[j].distance;
+            to_->prices[j] -= change;
+            if (to_->mates[j] >= 0) {
+                from_->prices[to_->mates[j]] += change;
+            }
+        }
+    }
+
+    void flip_paths()
+    {
+        is_served_.assign(wanted_, false);
+        for (const Column end : ends_) {
+            if (is_served_[nodes_[end].tree]) {
+                continue;
+            }
+            is_served_[nodes_[end].tree] = true;
+            for (Column j = end; j >= 0; j = std::exchange(from_->mates[nodes_[j].parent], j)) {
+                to_->mates[j] = nodes_[j].parent;
+            }
+        }
+    }
+
+    void forget()
+    {
+        for (const Column j : touched_) {
+            nodes_[j].distance = far;
+        }
+        for (std::vector<Column>* list : {&touched_, &settled_, &ends_}) {
+            list->clear();
+        }
+        heap_.clear();
+        next_ = 0;
+        reach_ = 0;
+        bound_ = far;
+    }
+
+    Side* from_ = nullptr;
+    Side* to_ = nullptr;
+    Index wanted_ = 0;
+    double reach_ = 0;
+    double bound_ = far; ///< A lone root has an unmatched node this near.
+    Array<Node> nodes_;
     std::vector<Column> touched_;
+    std::vector<Column> settled_;
+    std::size_t next_ = 0; ///< The first of those that has yet to be relaxed.
+    std::vector<Column> ends_;
     std::vector<Candidate> heap_;
+    std::vector<bool> is_served_;
+};
+
+/// The cheapest assignment of rows to columns.
+class Assignment {
+public:
+    Assignment(const Pattern& A, const Array<double>& magnitudes) : n_(A.rows), rows_(n_), columns_(n_)
+    {
+        Csr<double>& costs = rows_.costs = {
+            n_, n_, {A.starts, n_ + 1}, {A.columns, A.nonzeros()}, Array<double>(A.nonzeros())};
+        for (Index i = 0; i < n_; ++i) {
+            for (Index k = A.starts[i]; k < A.starts[i + 1]; ++k) {
+                costs.values[k] = magnitudes[k] > 0 ? cost_of(magnitudes[k]) : far;
+                rows_.prices[i] = std::min(rows_.prices[i], costs.values[k]);
+            }
+            if (rows_.prices[i] == far) {
+                fail();
+            }
+            for (Index k = A.starts[i]; k < A.starts[i + 1]; ++k) {
+                double& price = columns_.prices[A.columns[k]];
+                price = std::min(price, costs.values[k] - rows_.prices[i]);
+            }
+        }
+        if (std::find(columns_.prices.begin(), columns_.prices.end(), far) != columns_.prices.end()) {
+            fail();
+        }
+    }
+
+    Matching solve() &&
+    {
+        for (Column i = 0; i < n_; ++i) {
+            take_free_column(i);
+        }
+        find_paths();
+        for (Array<double>* prices : {&rows_.prices, &columns_.prices}) {
+            std::transform(prices->begin(), prices->end(), prices->begin(),
+                           [](double price) { return std::exp(std::clamp(price, -700.0, 700.0)); });
+        }
+        return {std::move(columns_.mates), {std::move(rows_.prices), std::move(columns_.prices)}};
+    }
+
+private:
+    /// Rounded so that sums are exact, and paths that tie are seen to.
+    static double cost_of(double magnitude) { return std::floor(-std::log(magnitude) * 0x1p30) * 0x1p-30; }
+
+    /// The last paths are long, and a search for each would cross most of the matrix. So in a round each root
+    /// gets a short search, and those that are left share one. That takes a few passes over the matrix, and
+    /// matches about half of them, provided that rows and columns take turns.
+    void find_paths()
+    {
+        constexpr Index least_steps = 30;
+        PathSearch search(n_);
+        for (Side *from = &rows_, *to = &columns_;; std::swap(from, to)) {
+            std::vector<Column> left = from->unmatched();
+            if (left.empty()) {
+                return;
+            }
+            if (from->costs.rows == 0) {
+                from->costs = adjoint_of(to->costs);
+            }
+            for (const Column& i : left) {
+                search.augment(*from, *to, {&i, 1}, least_steps + n_ / std::ssize(left));
+            }
+            left = from->unmatched();
+            search.augment(*from, *to, left, n_ + 1);
+        }
+    }
+
+    void take_free_column(Column i)
+    {
+        const Csr<double>& costs = rows_.costs;
+        Column& mate = rows_.mates[i];
+        for (Index k = costs.starts[i]; k < costs.starts[i + 1]; ++k) {
+            if (const Column j = costs.columns[k]; columns_.mates[j] < 0 && (mate < 0 || j == i) &&
+                                                   costs.values[k] - rows_.prices[i] <= columns_.prices[j]) {
+                mate = j;
+            }
+        }
+        if (mate >= 0) {
+            columns_.mates[mate] = i;
+        }
+    }
+
+    Index n_;
+    Side rows_;
+    Side columns_;
 };
 
 } // namespace
