@@ -65,14 +65,21 @@ public:
         return A.plan(method, setup);
     }
 
-    Search::Setting set_up(const Choice& choice)
+    Map& matrix(bool is_adjoint)
+    {
+        const Stopwatch timing = setting_up();
+        return A.map(is_adjoint);
+    }
+
+    /// For A, or for its adjoint.
+    Search::Setting set_up(const Choice& choice, bool is_adjoint = false)
     {
         const Stopwatch timing = setting_up();
         const Index n = A.rows;
         const auto chosen = [n](int given, int otherwise) {
             return static_cast<int>(std::min<Index>(n, given > 0 ? given : otherwise));
         };
-        Search::Setting setting{&A.map(false),
+        Search::Setting setting{&A.map(is_adjoint),
                                 nullptr,
                                 nullptr,
                                 nullptr,
@@ -84,7 +91,7 @@ public:
             setting.M =
                 &A.relaxation({chosen(choice.setup.block_size, 256), chosen(options.overlap, 0), sweeps});
         } else {
-            setting.M = preconditioner(choice, false);
+            setting.M = preconditioner(choice, is_adjoint);
         }
         // Forming A M costs a few iterations, and spares each product three vectors' traffic.
         const bool repays_product =
@@ -96,14 +103,14 @@ public:
         if (choice.method == Method::Qmr) {
             const bool is_own_adjoint =
                 setting.M == nullptr || (setting.M->diagonal() != nullptr && !A.precision.is_complex);
-            setting.A_adjoint = &A.map(true);
-            setting.M_adjoint = is_own_adjoint ? setting.M : preconditioner(choice, true);
+            setting.A_adjoint = &A.map(!is_adjoint);
+            setting.M_adjoint = is_own_adjoint ? setting.M : preconditioner(choice, !is_adjoint);
         }
         return setting;
     }
 
-    /// Sets up the first choice whose preconditioner exists.
-    Search::Setting set_up_first(std::span<const Choice> choices)
+    /// Sets up the first choice whose preconditioner exists, and drops those before it.
+    Search::Setting set_up_first(std::span<const Choice>& choices)
     {
         for (;; choices = choices.subspan(1)) {
             report.method = choices[0].method;

@@ -93,6 +93,10 @@ private:
         const bool needs_positive = wanted_ == Method::Minres || wanted_ == Method::Lobpcg;
         if (needs_positive && !survey_.is_positive) {
             add(wanted_, Precond::Jacobi, 0);
+            // The lowest eigenvalues may be far below zero, where an approximate inverse only hinders.
+            if (wanted_ == Method::Lobpcg) {
+                add(wanted_, Precond::None, 0);
+            }
             return;
         }
         if (is_dominant) {
@@ -102,13 +106,21 @@ private:
                 add(cheapest, Precond::Multigrid, 70).setup.one_level = true;
             }
             // Central differences of a very fast flow leave eigenvalues that are too complex for BiCGSTAB.
-            add(survey_.unopposed_share > 0.3 ? Method::Idr : cheapest, Precond::Multigrid,
-                usual_budget_ / 2);
+            const Method method = survey_.unopposed_share > 0.3 ? Method::Idr : cheapest;
+            // On a singular system CG breaks down, but others would go on. A pause lets the solver check.
+            const Index pause = may_be_definite_ ? 0 : 150;
+            if (pause > 0) {
+                add(method, Precond::Multigrid, pause);
+            }
+            add(method, Precond::Multigrid, usual_budget_ / 2 - pause);
         }
         if (may_be_definite_) {
             add(Method::Cg, Precond::Ic0, 4 * usual_budget_);
         } else if (!is_definite) {
             add(Method::Bicgstab, Precond::Ilu0, usual_budget_);
+        }
+        if (wanted_ == Method::Lobpcg) {
+            add_nearly_exact_factors();
         }
         if (is_definite) {
             add(wanted_, Precond::Jacobi, 0);
@@ -122,18 +134,28 @@ private:
         }
     }
 
-    void add_threshold_factors()
+    double affordable_fill() const
     {
         constexpr double most_entries = 2e8;
-        const double affordable = most_entries / static_cast<double>(survey_.nonzeros + 1);
+        return most_entries / static_cast<double>(survey_.nonzeros + 1);
+    }
+
+    void add_threshold_factors()
+    {
         if (setup_.fill > 0) {
             add(Method::Gmres, Precond::Ilut, 4 * usual_budget_);
             return;
         }
-        add(Method::Gmres, Precond::Ilut, usual_budget_).setup.fill = std::clamp(affordable, 3.0, 10.0);
-        if (affordable >= 30) {
+        add(Method::Gmres, Precond::Ilut, usual_budget_).setup.fill =
+            std::clamp(affordable_fill(), 3.0, 10.0);
+        add_nearly_exact_factors();
+    }
+
+    void add_nearly_exact_factors()
+    {
+        if (affordable_fill() >= 30) {
             Choice& last = add(Method::Gmres, Precond::Ilut, 4 * usual_budget_);
-            last.setup.fill = std::min(affordable, 100.0);
+            last.setup.fill = setup_.fill > 0 ? setup_.fill : std::min(affordable_fill(), 100.0);
             last.restart = 100;
         }
     }

@@ -2,32 +2,52 @@
 #pragma once
 
 #include "sparse/call.hpp"
+#include "sparse/krylov/measures.hpp"
 
 namespace morse::sparse {
 
 /// One right-hand side, and the best solution whose true residual is known. Methods only propose corrections.
 class Solution {
 public:
-    explicit Solution(Call& call) : call_(call), recorder_(call.recorder) {}
+    explicit Solution(Call& call, bool is_adjoint = false)
+        : call_(call), recorder_(call.recorder), is_adjoint_(is_adjoint)
+    {
+    }
 
     double residual = 0;
     Index iterations = 0;
     /// The last method worked well until rounding stopped it, so a stronger one would do no better.
     bool is_at_rounding = false;
+    /// The monitor has asked for that, maybe in the iteration that converged.
+    bool was_stopped = false;
 
     void start(const void* b, const void* guess)
     {
         recorder_.restart();
         recorder_.machine().load(b, b_.data);
-        residual = size_ = length(b_);
+        residual = size_ = length(b_, saved_);
         tolerance_ = std::max(call_.rtol() * size_, call_.options.atol);
         iterations = 0;
         is_zero_ = true;
         if (guess != nullptr && size_ != 0) {
             recorder_.settled().load(guess, x_.data);
             is_zero_ = false;
-            residual = residual_of(x_);
+            // The product ignores an element whose column is empty.
+            const double guessed = length(x_, saved_);
+            residual = std::isfinite(guessed) ? residual_of(x_) : guessed;
         }
+    }
+
+    /// For A x = 0.
+    void start_homogeneous(const Vec& guess, double tolerance)
+    {
+        b_.clear();
+        x_ = guess;
+        size_ = 0;
+        tolerance_ = tolerance;
+        iterations = 0;
+        is_zero_ = false;
+        residual = residual_of(x_);
     }
 
     bool is_finite() const { return std::isfinite(residual) && std::isfinite(size_); }
@@ -44,6 +64,19 @@ public:
         to = Scalar(recorder_, 1 / residual) * (is_zero_ ? b_ : r_);
         has_residual_ = false;
     }
+
+    /// x over its length, if it has one.
+    bool write_direction(Vec& to)
+    {
+        const double size = is_zero_ ? 0 : length(x_, saved_);
+        if (size > 0) {
+            to = Scalar(recorder_, 1 / size) * x_;
+        }
+        return size > 0;
+    }
+
+    /// Whether x is so large, or the tolerance so small, that rounding errors in A x explain the residual.
+    bool is_all_rounding() { return !is_zero_ && residual <= rounding_in_product(matrix(), x_); }
 
     /// Takes a solution for the unit residual, if it is an improvement.
     void try_correction(const Vec& correction)
@@ -65,12 +98,14 @@ public:
     {
         constexpr int most_fruitless_runs = 3;
         const double first_residual = residual;
-        is_at_rounding = false;
+        is_at_rounding = was_stopped = false;
         double margin = 1;
         for (int fruitless = 0; iterations < limit;) {
             const double before = residual;
             const Watch watch = run(method, setting, margin * target(), limit, reporter);
-            const Status verdict = has_met_nan_ ? Status::NotFinite : watch.verdict;
+            const Status verdict =
+                has_met_nan_ && watch.verdict != Status::Stopped ? Status::NotFinite : watch.verdict;
+            was_stopped = watch.verdict == Status::Stopped;
             if (has_converged()) {
                 return Status::Success;
             }
@@ -93,6 +128,28 @@ public:
         return Status::IterationLimit;
     }
 
+    /// Solves afresh for all of b but its part along the unit vector w, which no A x has. Keeps the better x.
+    /// Returns whether that part alone misses the tolerance.
+    bool fit_around(const Vec& w, Method method, const Search::Setting& setting, Index limit,
+                    const Reporter& reporter)
+    {
+        Vec kept(recorder_);
+        swap(x_, kept);
+        const bool was_zero = std::exchange(is_zero_, true);
+        const double before = std::exchange(residual, size_);
+        write_unit_residual(r_);
+        const double unreachable = recorder_.value(abs(dot(w, r_)));
+        const double allowed = target();
+        was_stopped = run(method, setting, allowed / 4, limit, reporter, &w).verdict == Status::Stopped;
+        if (before < residual) {
+            swap(x_, kept);
+            is_zero_ = was_zero;
+            residual = before;
+            has_residual_ = false;
+        }
+        return unreachable > allowed;
+    }
+
     void store(void* x)
     {
         recorder_.restart();
@@ -103,34 +160,18 @@ public:
     }
 
 private:
-    /// Without overflow or underflow.
-    double length(const Vec& v)
-    {
-        const bool is_double = call_.A.precision.is_double;
-        const double plain = recorder_.value(norm(v));
-        if (std::isfinite(plain) && plain > (is_double ? 1e-140 : 1e-15)) {
-            return plain;
-        }
-        const int exponent = (is_double ? 600 : 76) * (std::isfinite(plain) ? 1 : -1);
-        saved_ = Scalar(recorder_, std::ldexp(1.0, exponent)) * v;
-        return std::ldexp(recorder_.value(norm(saved_)), -exponent);
-    }
-
     double residual_of(const Vec& x)
     {
         r_ = matrix() * x;
         r_ = b_ - r_;
         has_residual_ = true;
-        return length(r_);
+        return length(r_, saved_);
     }
 
-    Map& matrix()
-    {
-        const Stopwatch timing = call_.setting_up();
-        return call_.A.map(false);
-    }
+    Map& matrix() { return call_.matrix(is_adjoint_); }
 
-    Watch run(Method method, const Search::Setting& setting, double goal, Index limit, Reporter reporter)
+    Watch run(Method method, const Search::Setting& setting, double goal, Index limit, Reporter reporter,
+              const Vec* ignored = nullptr)
     {
         Watch watch;
         watch.target = goal;
@@ -144,6 +185,9 @@ private:
         reporter.iterations_before = iterations;
         reporter.scale = relative_residual();
         write_unit_residual(r_);
+        if (ignored != nullptr) {
+            r_ -= dot(*ignored, r_) * *ignored;
+        }
         trial_.clear();
         Search search(setting, r_, trial_, saved_, watch, reporter);
         run_method(method, search);
@@ -158,6 +202,7 @@ private:
 
     Call& call_;
     Recorder& recorder_;
+    bool is_adjoint_;
     Vec b_{recorder_};
     Vec x_{recorder_};
     Vec r_{recorder_};

@@ -1,7 +1,7 @@
 #include "sparse/solve.hpp"
 
 #include "sparse/krylov/blocks.hpp"
-#include "sparse/solution.hpp"
+#include "sparse/singular.hpp"
 
 namespace morse::sparse {
 namespace {
@@ -109,7 +109,8 @@ private:
             return false;
         }
         try {
-            const Search::Setting setting = call_.set_up_first(choices_);
+            std::span<const Choice> choices = choices_;
+            const Search::Setting setting = call_.set_up_first(choices);
             outcome = block_cg(call_.recorder, *setting.A, Preconditioning(call_.recorder, setting.M), R, X,
                                columns, call_.most_iterations(), options_.reporter);
         } catch (const Failure& trouble) {
@@ -151,21 +152,32 @@ private:
     {
         Failure ending;
         bool has_iterated = false;
+        bool may_probe = true;
         for (std::size_t next = proven_; next < choices_.size(); ++next) {
             const Choice& choice = choices_[next];
             Failure trouble;
             try {
                 const Status status = attempt(choice, j);
-                if (status == Status::Success) {
+                const bool is_inconsistent =
+                    next + 1 < choices_.size() && hints_at_singularity(choice, status) &&
+                    std::exchange(may_probe, false) && proves_inconsistent(choice, j);
+                if (solution_.has_converged()) {
                     proven_ = next;
                     return {};
+                }
+                if (is_stopped_) {
+                    return explained(Status::Stopped, j);
+                }
+                if (is_inconsistent) {
+                    return explained(Status::Stagnation, j,
+                                     "stagnated: the matrix is singular to working precision, and the system "
+                                     "has no solution");
                 }
                 ending = explained(status, j);
                 if (solution_.is_at_rounding) {
                     break;
                 }
                 has_iterated = true;
-                is_stopped_ = status == Status::Stopped;
             } catch (const Failure& thrown) {
                 trouble = thrown;
             } catch (const std::bad_alloc&) {
@@ -177,12 +189,40 @@ private:
             } else if (trouble.status != Status::Success) {
                 throw Failure(trouble);
             }
-            if (is_stopped_ ||
-                (options_.max_iterations > 0 && solution_.iterations >= options_.max_iterations)) {
+            if (is_spent()) {
                 break;
             }
         }
         return ending;
+    }
+
+    bool is_spent() const
+    {
+        return is_stopped_ ||
+               (options_.max_iterations > 0 && solution_.iterations >= options_.max_iterations);
+    }
+
+    /// Multigrid seldom fails on the matrices that get it, and CG breaks down on a semidefinite one.
+    bool hints_at_singularity(const Choice& choice, Status status) const
+    {
+        const bool is_full_cycle = choice.setup.precond == Precond::Multigrid && !choice.setup.one_level;
+        const bool has_lost_curvature = choice.setup.precond == Precond::Ic0 && status == Status::Breakdown;
+        return status != Status::Success && !solution_.is_at_rounding && !is_spent() &&
+               (is_full_cycle || has_lost_curvature);
+    }
+
+    /// If A is singular, x gets a least-squares fit. No other choice will help if b is outside A's range.
+    bool proves_inconsistent(const Choice& choice, Index j)
+    {
+        Vec w(call_.recorder);
+        solution_.write_unit_residual(w);
+        if (!find_null_vector(call_, choice, w)) {
+            return false;
+        }
+        const bool is_outside =
+            solution_.fit_around(w, choice.method, call_.set_up(choice), limit_for(choice), reporter_for(j));
+        is_stopped_ = solution_.was_stopped;
+        return is_outside;
     }
 
     Status attempt(const Choice& choice, Index j)
@@ -190,6 +230,13 @@ private:
         const Search::Setting setting = call_.set_up(choice);
         call_.report.method = choice.method;
         call_.report.precond = choice.setup.precond;
+        const Status status = solution_.improve(choice.method, setting, limit_for(choice), reporter_for(j));
+        is_stopped_ = solution_.was_stopped;
+        return status;
+    }
+
+    Index limit_for(const Choice& choice) const
+    {
         Index limit =
             options_.max_iterations > 0 ? options_.max_iterations : solution_.iterations + default_iterations;
         if (choice.setup.one_level) {
@@ -199,10 +246,18 @@ private:
         if (choice.budget > 0) {
             limit = std::min(limit, solution_.iterations + choice.budget);
         }
-        return solution_.improve(choice.method, setting, limit, reporter_for(j));
+        return limit;
     }
 
-    Failure explained(Status status, Index j) const
+    Failure explained(Status status, Index j)
+    {
+        const bool is_rounding = status == Status::Stagnation && solution_.is_all_rounding();
+        return explained(status, j,
+                         is_rounding ? "stagnated at the rounding errors in A x"
+                                     : meaning_of(status, call_.report.method));
+    }
+
+    Failure explained(Status status, Index j, const char* meaning) const
     {
         const Report& report = call_.report;
         return failure(
@@ -210,7 +265,7 @@ private:
             "%s with preconditioner %s %s; after %td iterations, right-hand side %td has a relative "
             "residual of %.2e",
             method_name(static_cast<int>(report.method)), precond_name(static_cast<int>(report.precond)),
-            meaning_of(status, report.method), solution_.iterations, j, solution_.relative_residual());
+            meaning, solution_.iterations, j, solution_.relative_residual());
     }
 
     Call& call_;
@@ -223,6 +278,83 @@ private:
     Solution solution_;
     Failure first_failure_;
     bool is_stopped_ = false;
+};
+
+/// Takes LOBPCG through the plan. Each choice starts from the vectors that the last has left.
+class EigenSolve {
+public:
+    EigenSolve(Call& call, const EigenProblem& problem, void* w)
+        : call_(call), problem_(problem), w_(w), reporter_(call.options.reporter)
+    {
+    }
+
+    void run(std::span<const Choice> choices)
+    {
+        attempt(call_.set_up_first(choices).M);
+        for (const Choice& choice : choices.subspan(1)) {
+            if (!wants_another()) {
+                break;
+            }
+            try {
+                resume(choice);
+            } catch (const Failure& trouble) {
+                if (trouble.status != Status::ZeroPivot) {
+                    throw;
+                }
+            } catch (const std::bad_alloc&) {
+                call_.recorder.restart();
+            }
+        }
+        const Report& report = call_.report;
+        if (found_.status != Status::Success) {
+            throw failure(found_.status,
+                          "lobpcg %s; after %td iterations, %td of %td pairs have converged, and the largest "
+                          "residual is %.2e",
+                          meaning_of(found_.status, Method::Lobpcg), report.iterations, report.converged,
+                          problem_.count, report.residual);
+        }
+    }
+
+private:
+    bool wants_another() const
+    {
+        const Index limit = call_.options.max_iterations;
+        return (found_.status == Status::Stagnation || found_.status == Status::IterationLimit) &&
+               !found_.is_at_rounding && (limit == 0 || call_.report.iterations < limit);
+    }
+
+    void resume(const Choice& choice)
+    {
+        constexpr Index budget = 1000;
+        Map* const M = call_.set_up(choice).M;
+        const Index done = reporter_.iterations_before = call_.report.iterations;
+        const Index limit = call_.options.max_iterations;
+        problem_.limit = limit > 0 ? limit - done : budget;
+        problem_.uses_guess = true;
+        attempt(M);
+        call_.report.precond = choice.setup.precond;
+    }
+
+    void attempt(Map* M)
+    {
+        found_ = lobpcg(call_.recorder, problem_, Preconditioning(call_.recorder, M), reporter_);
+        if (call_.A.precision.is_double) {
+            std::ranges::copy(found_.values, static_cast<double*>(w_));
+        } else {
+            std::ranges::copy(found_.values, static_cast<float*>(w_));
+        }
+        for (Index j = 0; const double residual : found_.residuals) {
+            call_.note_residual(j++, residual);
+        }
+        call_.report.iterations += found_.iterations;
+        call_.report.converged = found_.converged;
+    }
+
+    Call& call_;
+    EigenProblem problem_;
+    void* w_;
+    Reporter reporter_;
+    Eigenpairs found_{};
 };
 
 } // namespace
@@ -239,7 +371,9 @@ void precondition(SparseMatrix& A, const SolveOptions& options, Index count, con
 {
     Report report;
     Call call(A, options, options.setup.reordering, Z.data, report);
-    const Preconditioning M(call.recorder, call.set_up_first(call.plan(options.method, options.setup)).M);
+    const std::vector<Choice> plan = call.plan(options.method, options.setup);
+    std::span<const Choice> choices = plan;
+    const Preconditioning M(call.recorder, call.set_up_first(choices).M);
     Vec r(call.recorder);
     Vec z(call.recorder);
     for (Index j = 0; j < count; ++j) {
@@ -266,38 +400,11 @@ void find_eigenpairs(SparseMatrix& A, SparseMatrix* B, const SolveOptions& optio
     if (options.wants_largest && setup.precond == Precond::Automatic) {
         setup.precond = Precond::None;
     }
-    const Search::Setting setting = call.set_up_first(call.plan(Method::Lobpcg, setup));
     const std::unique_ptr<Map> mass = B != nullptr ? B->renumbered(A.numbering()) : nullptr;
-    const EigenProblem problem{setting.A,
-                               mass.get(),
-                               count,
-                               options.wants_largest,
-                               call.rtol(),
-                               options.atol,
-                               call.most_iterations(),
-                               X.data,
-                               X.distance,
-                               options.uses_guess};
-    const Eigenpairs found =
-        lobpcg(call.recorder, problem, Preconditioning(call.recorder, setting.M), options.reporter);
-
-    if (A.precision.is_double) {
-        std::ranges::copy(found.values, static_cast<double*>(w));
-    } else {
-        std::ranges::copy(found.values, static_cast<float*>(w));
-    }
-    for (Index j = 0; const double residual : found.residuals) {
-        call.note_residual(j++, residual);
-    }
-    report.iterations = found.iterations;
-    report.converged = found.converged;
-    if (found.status != Status::Success) {
-        throw failure(found.status,
-                      "lobpcg %s; after %td iterations, %td of %td pairs have converged, and the largest "
-                      "residual is %.2e",
-                      meaning_of(found.status, Method::Lobpcg), found.iterations, found.converged, count,
-                      report.residual);
-    }
+    const EigenProblem problem{
+        &call.matrix(false),    mass.get(), count,      options.wants_largest, call.rtol(), options.atol,
+        call.most_iterations(), X.data,     X.distance, options.uses_guess};
+    EigenSolve(call, problem, w).run(call.plan(Method::Lobpcg, setup));
 }
 
 } // namespace morse::sparse

@@ -346,6 +346,32 @@ TEST(Precond, MatchingFindsTheDiagonal)
     EXPECT_EQ(singular.solve({1, 1, 1}).status, MORSE_SPARSE_ZERO_PIVOT);
 }
 
+TEST(Precond, MatchingFindsTheLargestProductBehindAScaling)
+{
+    // The ones are the best diagonal. Scaling the columns leaves it so, and misleads every greedy start.
+    constexpr int n = 3001;
+    Random random(5);
+    std::vector<int> exponents(n);
+    std::ranges::generate(exponents, [&] { return random.between(-20, 20); });
+    Entries A{n, n, {}, {}, {}};
+    for (int i = 0; i < n; ++i) {
+        const int best = 7 * i % n;
+        A.add(i, best, std::ldexp(1.0, exponents[best]));
+        for (int k = 0; k < 4; ++k) {
+            const int j = (best + 700 * k + random.between(1, 700)) % n;
+            A.add(i, j, std::ldexp(0.001 * random.between(900, 999), exponents[j]));
+        }
+    }
+    morse_sparse_options options = with(MORSE_SPARSE_PRECOND_JACOBI);
+    options.matching = MORSE_SPARSE_ON;
+    options.scaling = MORSE_SPARSE_OFF;
+    Values wanted;
+    for (const int exponent : exponents) {
+        wanted.emplace_back(std::ldexp(1.0, -exponent));
+    }
+    EXPECT_TRUE(Sparse(d, A).precondition(Values(n, 1), options) == wanted);
+}
+
 TEST(Precond, IncompleteCholeskyShiftsAwayANegativePivot)
 {
     // Kershaw's matrix is positive definite, but the last pivot of IC(0) is not.
@@ -403,6 +429,39 @@ TEST(Precond, DefaultsDoNotTryEverythingOnAToleranceBelowRounding)
         EXPECT_EQ(solved.precond, multigrid);
         EXPECT_LT(solved.residual, precision.is_single() ? 1e-5 : 1e-13);
     }
+}
+
+TEST(Precond, DefaultsGiveASystemWithNoSolutionItsBestFit)
+{
+    for (const Precision precision : {Precision{'s'}, z}) {
+        for (const bool has_flow : {false, true}) {
+            // Its columns sum to zero, so b's mean is out of reach.
+            Entries A = diffusion({.sides = {33, 31, 1}, .boundary = 0});
+            for (int i = 1; has_flow && i < A.rows; ++i) {
+                A.add(i, i - 1, -0.125);
+                A.add(i - 1, i - 1, 0.125);
+            }
+            Values b = random_values(precision, A.rows);
+            std::ranges::for_each(b, [](Value& value) { value += 0.25; });
+            const double least = std::abs(std::reduce(b.begin(), b.end())) / std::sqrt(A.rows) / length(b);
+            const Solved solved = Sparse(precision, A).solve(b);
+            EXPECT_EQ(solved.status, MORSE_SPARSE_STAGNATION);
+            EXPECT_NE(std::string(morse_sparse_message()).find("no solution"), std::string::npos);
+            EXPECT_EQ(solved.precond, multigrid);
+            EXPECT_NEAR(A.residual(b, solved.x), least, 1e-3 * least);
+        }
+    }
+}
+
+TEST(Precond, AStoredZeroIsNoEntryInALongRow)
+{
+    Entries A{2, 99, {}, {}, {}};
+    for (int j = 0; j < A.cols; ++j) {
+        A.add(0, j, j);
+    }
+    Values x(A.cols, 1);
+    x[0] = not_a_number;
+    EXPECT_EQ(Sparse(d, A).times(x), (Values{49 * 99, 0}));
 }
 
 TEST(LargePrecond, MultigridsIterationsDoNotGrow)

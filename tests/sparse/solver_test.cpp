@@ -469,6 +469,23 @@ TEST(Solver, TheMonitorStopsIt)
     }
 }
 
+TEST(Solver, AStopInAColumnsLastIterationSparesTheOthers)
+{
+    morse_sparse_options options = options_for(MORSE_SPARSE_CG, jacobi);
+    options.monitor = [](void* /*context*/, std::int64_t column, std::int64_t iteration,
+                         double /*residual*/) { return column == 0 && iteration == 1 ? 1 : 0; };
+    const Solved solved = Sparse(d, diagonal_matrix({1, 4})).solve({1, 0, 0, 4}, options);
+    EXPECT_EQ(solved.status, MORSE_SPARSE_STOPPED);
+    EXPECT_EQ(solved.x, (Values{1, 0, 0, 0}));
+}
+
+TEST(Solver, ANanInTheGuessIsNoSolutionWhereTheMatrixIgnoresIt)
+{
+    EXPECT_EQ(
+        Sparse(d, diagonal_matrix({1, 0, 2})).solve({1, 0, 2}, options_for(), {1, not_a_number, 1}).status,
+        MORSE_SPARSE_NOT_FINITE);
+}
+
 TEST(Solver, EachTroubleHasItsStatus)
 {
     const auto expect_status = [](int status, const char* words, const Entries& entries, const Values& b,
@@ -502,7 +519,8 @@ TEST(Solver, EachTroubleHasItsStatus)
     for (const int method : krylov_methods) {
         morse_sparse_options options = options_for(method, jacobi);
         options.rtol = 1e-30;
-        expect_status(MORSE_SPARSE_STAGNATION, "stagnated", grid_matrix(d), random_values(d, 285), options);
+        expect_status(MORSE_SPARSE_STAGNATION, "rounding errors", grid_matrix(d), random_values(d, 285),
+                      options);
         const Solved inconsistent =
             Sparse(d, diagonal_matrix({1, 2, 0})).solve({1, 1, 1}, options_for(method, none));
         EXPECT_NE(inconsistent.status, MORSE_SPARSE_SUCCESS);
@@ -647,6 +665,38 @@ TEST(Eigen, OnlyTrueZerosAreJudgedByTheMatrix)
     EXPECT_NEAR(Sparse(d, chain).eigen(2).w[0], 2 - 2 * std::cos(std::numbers::pi / 50), 1e-12);
 }
 
+TEST(Eigen, AtScalesWhoseSquaresAreOutOfRange)
+{
+    constexpr int n = 31;
+    const double cosine = std::cos(std::numbers::pi / (n + 1));
+    for (const Precision precision : {Precision{'s'}, Precision{'z'}}) {
+        for (const int sign : {-1, 1}) {
+            const double scale = std::ldexp(1.0, sign * (precision.is_single() ? 80 : 600));
+            const Sparse A(precision, toeplitz(precision, n, 2.125 * scale, -scale));
+            for (const int largest : {0, 1}) {
+                morse_sparse_options options = options_for();
+                options.largest = largest;
+                const Solved solved = A.eigen(2, options);
+                EXPECT_EQ(solved.status, MORSE_SPARSE_SUCCESS) << morse_sparse_message();
+                EXPECT_NEAR(solved.w[0] / scale, 2.125 + (4 * largest - 2) * cosine,
+                            100 * precision.epsilon());
+            }
+        }
+    }
+}
+
+TEST(Eigen, OtherPreconditionersTakeOver)
+{
+    // Its diagonal is small and uneven, so Jacobi's preconditioner is far worse than none.
+    Entries indefinite = toeplitz(d, 60, 0, 1);
+    for (int i = 0; i < indefinite.rows; ++i) {
+        indefinite.values[i] = (i % 2 == 0 ? -1 : 1) * std::exp2(-0.33 * (i * 7 % 60));
+    }
+    const Solved solved = expect_eigenpairs(Sparse(d, indefinite), 2, options_for());
+    EXPECT_EQ(solved.precond, none);
+    EXPECT_NEAR(solved.w[0], -2.08117264, 1e-8);
+}
+
 TEST(Eigen, UsesItsPreconditioner)
 {
     Entries entries = toeplitz(d, 200, 0, -0.25);
@@ -684,6 +734,11 @@ TEST(Eigen, Failures)
     const Solved early = A.eigen(2, options);
     EXPECT_TRUE(early.status == MORSE_SPARSE_ITERATION_LIMIT && early.iterations == 4 &&
                 early.w[1] > stagnant.w[1]);
+
+    Sparse spoiled(d, A.entries, MORSE_SPARSE_HERMITIAN);
+    spoiled.failing_call = 0;
+    spoiled.fails_with_nan = true;
+    EXPECT_EQ(spoiled.eigen(2).status, MORSE_SPARSE_NOT_FINITE);
 
     const Sparse negative(d, diagonal_matrix(Values(63, -1)));
     EXPECT_EQ(A.eigen(2, options, &negative).status, MORSE_SPARSE_BREAKDOWN);

@@ -65,7 +65,7 @@ template <class T>
     for (Index i = 0; i < lanes<T>; ++i) {
         T sum = 0;
         for (Index k = starts[lane + i]; k < starts[lane + i + 1]; ++k) {
-            sum += slice.values[k] * (x[columns[k]] - centres_then_sums[i]);
+            sum += slice.values[k] != T(0) ? slice.values[k] * (x[columns[k]] - centres_then_sums[i]) : T(0);
         }
         centres_then_sums[i] = sum;
     }

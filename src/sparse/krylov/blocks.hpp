@@ -42,6 +42,7 @@ struct Eigenpairs {
     Index converged;
     std::vector<double> values;
     std::vector<double> residuals;
+    bool is_at_rounding = false; ///< No preconditioner would do better.
 };
 
 Eigenpairs lobpcg(Recorder& recorder, const EigenProblem& problem, const Preconditioning& M,

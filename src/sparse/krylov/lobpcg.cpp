@@ -1,6 +1,5 @@
-#include <numbers>
-
 #include "sparse/krylov/block_steps.hpp"
+#include "sparse/krylov/measures.hpp"
 
 namespace morse::sparse {
 namespace {
@@ -41,6 +40,7 @@ public:
             found.residuals.push_back(pair(j).relative);
             found.converged += is_fresh_ && pair(j).has_converged ? 1 : 0;
         }
+        found.is_at_rounding = found.status != Status::Success && is_at_rounding();
         return found;
     }
 
@@ -64,12 +64,29 @@ private:
     /// With pivots above this, coefficients do not spoil orthogonality.
     double safe_pivot() const { return recorder_.machine().precision.is_double ? 1e-4 : 1e-2; }
 
+    bool is_at_rounding()
+    {
+        constexpr double slack = 25;
+        for (Index j = 0; j < problem_.count; ++j) {
+            if (!pair(j).has_converged &&
+                std::isgreater(pair(j).residual, slack * rounding_in_product(*problem_.A, S_[j]))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     void start()
     {
         Vec x(recorder_);
         x.randomize();
+        const double size = length(x, r_);
         r_ = *problem_.A * x;
-        norm_of_A_ = recorder_.value(norm(r_) / norm(x));
+        norm_of_A_ = length(r_, r_) / size;
+        r_ = M_(x, r_);
+        if (const double gain = length(r_, r_) / size; std::isnormal(gain)) {
+            unit_ = std::ldexp(1.0, -std::ilogb(gain));
+        }
         for (Index j = 0; j < m_; ++j) {
             if (problem_.uses_guess && j < problem_.count) {
                 recorder_.settled().load(static_cast<std::byte*>(problem_.X) + j * problem_.distance,
@@ -77,6 +94,7 @@ private:
             } else {
                 // Without M, a few huge entries of A would swamp the first steps in rounding errors.
                 r_.randomize();
+                r_ = Scalar(recorder_, unit_) * r_;
                 precondition(M_, r_, S_[j]);
             }
         }
@@ -163,8 +181,9 @@ private:
         std::vector<Index> active;
         for (Index j = 0; j < m_; ++j) {
             if (!pair(j).has_converged) {
-                const Sum residual = Scalar(recorder_, 1 / pair(j).residual) * AS_[j] -
-                                     Scalar(recorder_, pair(j).value / pair(j).residual) * BS_[j];
+                const double factor = unit_ / pair(j).residual;
+                const Sum residual =
+                    Scalar(recorder_, factor) * AS_[j] - Scalar(recorder_, factor * pair(j).value) * BS_[j];
                 Vec w = S_[known + std::ssize(active)];
                 Vec& r = M_.is_pointwise() ? w : r_;
                 r = residual;
@@ -294,19 +313,19 @@ private:
             ++j;
         }
         const std::vector<ComplexDouble> found = recorder_.values(lengths);
-        const ComplexDouble* length = found.data();
-        for (Index j = first; j < end; ++j, length += 4) {
-            judge(j, length[0].real(), length[1].real(), length[2].real(), length[3].real());
+        const auto is_sound = [&](ComplexDouble x) {
+            return is_trusted(x.real(), recorder_.machine().precision);
+        };
+        const ComplexDouble* plain = found.data();
+        for (Index j = first; j < end; ++j, plain += 4) {
+            if (std::all_of(plain, plain + 4, is_sound)) {
+                judge(j, plain[0].real(), plain[1].real(), plain[2].real(), plain[3].real());
+                continue;
+            }
+            r_ = AS_[j] - Scalar(recorder_, pair(j).value) * BS_[j];
+            const double r = length(r_, r_);
+            judge(j, r, length(AS_[j], r_), length(BS_[j], r_), length(S_[j], r_));
         }
-    }
-
-    /// About the length that A x would have if nothing in its sums cancelled.
-    double size_of_terms(const Vec& x)
-    {
-        Vec shaken(recorder_);
-        shaken.randomize(&x);
-        r_ = *problem_.A * shaken;
-        return std::numbers::sqrt3 * recorder_.value(norm(r_));
     }
 
     void judge(Index j, double r, double Ax, double Bx, double x)
@@ -318,7 +337,7 @@ private:
         double size = Ax + std::abs(each.value) * Bx;
         // An eigenvalue of zero has no size of its own.
         if (size <= 256 * epsilon() * norm_of_A_ * x) {
-            const double terms = size_of_terms(S_[j]);
+            const double terms = size_of_terms(*problem_.A, S_[j]);
             size = size <= 64 * epsilon() * terms ? terms : size;
         }
         each.residual = r;
@@ -359,6 +378,7 @@ private:
     Small H_{0, 0}; ///< [X P]^H A [X P].
     std::vector<Pair> pairs_;
     double norm_of_A_ = 0;
+    double unit_ = 1; ///< M takes a vector of this length to one of about 1, whose square is in range.
     double least_trace_ = DBL_MAX;
     Index iterations_ = 0;
     bool is_fresh_ = false; ///< A X and B X are products, not the results of recurrences.
