@@ -76,6 +76,13 @@ int foreign_count(std::initializer_list<const char*> names)
     return 0;
 }
 
+bool steers_openmp()
+{
+    const auto names = {"OMP_WAIT_POLICY",  "OMP_PROC_BIND",     "OMP_PLACES",
+                        "OMP_THREAD_LIMIT", "GOMP_CPU_AFFINITY", "KMP_AFFINITY"};
+    return std::ranges::any_of(names, [](const char* name) { return variable(name) != nullptr; });
+}
+
 Index omp_stack_bytes()
 {
     const char* text = variable("OMP_STACKSIZE");
@@ -179,6 +186,7 @@ void read_settings()
         .forced_threads = static_cast<int>(own_number("MORSE_NUM_THREADS", most_threads)),
         .blas_threads = foreign_count({"OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"}),
         .omp_threads = foreign_count({"OMP_NUM_THREADS"}),
+        .steers_openmp = steers_openmp(),
         .ranks_on_node = ranks_on_node,
         .launched_ranks = launched_ranks(),
         .ooc_memory = ooc_memory_bytes(ranks_on_node),

@@ -17,6 +17,7 @@ struct Settings {
     int forced_threads;     ///< MORSE_NUM_THREADS, which may exceed the cores; 0 when unset.
     int blas_threads;       ///< OPENBLAS_NUM_THREADS, or else MKL_NUM_THREADS; 0 when unset.
     int omp_threads;        ///< OMP_NUM_THREADS; 0 when unset.
+    bool steers_openmp;     ///< A variable says where the threads of OpenMP run, or how they wait.
     int ranks_on_node;      ///< Processes that an MPI launcher started on this machine; 1 without one.
     int launched_ranks;     ///< Those on all machines; 0 without a launcher, or with MORSE_MPI=0.
     Index ooc_memory;       ///< MORSE_OOC_MEMORY in bytes, or else this rank's share of half the memory.

@@ -75,6 +75,16 @@ int online = 0;
 
 } // namespace
 
+void Affinity::leave(int core) const
+{
+    Affinity others = *this;
+    CPU_CLR_S(static_cast<std::size_t>(core), sizeof sets_, others.sets_);
+    if (is_known_ && CPU_COUNT_S(sizeof sets_, others.sets_) > 0) {
+        others.restore();
+        restore();
+    }
+}
+
 int cgroup_quota(const char* membership_file, const char* mount_point)
 {
     std::FILE* file = std::fopen(membership_file, "re");

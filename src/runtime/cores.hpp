@@ -17,6 +17,9 @@ public:
         }
     }
 
+    /// Moves the calling thread to another of them, if there is one, and leaves it free to come back.
+    void leave(int core) const;
+
 private:
     cpu_set_t sets_[8]{}; // Linux supports at most 8,192 cores.
     bool is_known_;

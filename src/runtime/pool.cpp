@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <ctime>
 #include <pthread.h>
 #include <semaphore.h>
 #include <unistd.h>
 
 #include "core/scratch.hpp"
 #include "core/settings.hpp"
+#include "runtime/on_call.hpp"
 #include "runtime/openmp.hpp"
 
 namespace morse::runtime {
@@ -26,13 +26,9 @@ struct Region {
     bool ran;
 };
 
-/// A thread of ours that starts regions for callers that cannot. It leaves when it has had none for a second,
-/// since a process whose own threads have all ended would otherwise live on.
+/// A thread of ours that starts regions for callers that cannot.
 struct Deputy {
-    enum class State : unsigned char { Absent, Idle, Claimed };
-
-    std::atomic<State> state;
-    sem_t start;
+    OnCall thread;
     sem_t finish;
     Region* region;
 };
@@ -128,38 +124,17 @@ void lead(Region& region)
     }
 }
 
-void* serve(void* /*unused*/)
-{
-    for (;;) {
-        timespec deadline{};
-        clock_gettime(CLOCK_REALTIME, &deadline);
-        ++deadline.tv_sec;
-        auto idle = Deputy::State::Idle;
-        if (sem_timedwait(&deputy.start, &deadline) == 0) {
-            lead(*deputy.region);
-            deputy.state = Deputy::State::Idle;
-            sem_post(&deputy.finish);
-        } else if (deputy.state.compare_exchange_strong(idle, Deputy::State::Absent)) {
-            return nullptr;
-        }
-    }
-}
-
 void delegate(Region& region)
 {
-    if (deputy.state.exchange(Deputy::State::Claimed) == Deputy::State::Absent) {
-        sem_init(&deputy.start, 0, 0);
-        sem_init(&deputy.finish, 0, 0);
-        pthread_t thread{};
-        if (pthread_create(&thread, nullptr, serve, nullptr) != 0) {
-            deputy.state = Deputy::State::Absent;
-            return;
-        }
-        pthread_detach(thread);
-    }
+    const auto lead_and_report = [](void* /*unused*/) {
+        lead(*deputy.region);
+        sem_post(&deputy.finish);
+    };
     deputy.region = &region;
-    sem_post(&deputy.start);
-    wait_on(deputy.finish);
+    sem_init(&deputy.finish, 0, 0);
+    if (deputy.thread.summon(lead_and_report, nullptr)) {
+        wait_on(deputy.finish);
+    }
 }
 
 } // namespace
@@ -193,7 +168,7 @@ bool run_parallel_region(int threads, int limit, void (*body)(void*), void* data
 
 void forget_pools()
 {
-    deputy.state = Deputy::State::Absent;
+    deputy.thread.forget();
     pool_count = 0;
     has_forked = true;
 }

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "runtime/crew.hpp"
+#include "runtime/timed_choice.hpp"
 
 namespace morse::runtime {
 
-/// Steps that pass much data between threads can take twice as long on cores with no common cache as on one
-/// core. So now and then a few are taken the other way, and the faster way is kept.
 class SharedSteps {
 public:
     using Job = void (*)(const void* context, int piece, int pieces);
@@ -17,14 +16,8 @@ public:
     void take(Job job, const void* context);
 
 private:
-    void end_stretch();
-
     const Crew& crew_;
-    bool is_shared_;
-    bool is_trial_ = false;
-    int left_ = 40;        ///< Steps in this stretch. The first is short.
-    double start_ = 0;     ///< Of its last few steps, which are timed.
-    double last_time_ = 0; ///< Of those in the stretch before.
+    TimedChoice choice_;
 };
 
 } // namespace morse::runtime

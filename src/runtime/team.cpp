@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <atomic>
 #include <cfenv>
-#include <cstring>
 #include <pthread.h>
 #include <utility>
 
+#include "runtime/caller_modes.hpp"
+#include "runtime/cores.hpp"
 #include "runtime/openmp.hpp"
 #include "runtime/pool.hpp"
+#include "runtime/standby.hpp"
 #include "runtime/thread_count.hpp"
 #include "runtime/threads.hpp"
 
@@ -28,6 +30,7 @@ __attribute__((constructor)) void watch_for_forks()
         callers = 0;
         forget_history();
         forget_pools();
+        forget_standby();
     });
 }
 
@@ -36,24 +39,16 @@ struct alignas(64) Team {
     void* context;
     int threads;
     femode_t modes;
-    double start; ///< When the region began, in those that are timed; else 0.
+    double start;    ///< When the region began, in those that are timed; else 0.
+    int wakers_core; ///< The caller's, if the workers may have been asleep; else -1.
 };
 
-/// The threads may be the host's, so they get their own modes back.
 template <class Work>
 void work_in(const Team& team, const Work& work)
 {
-    femode_t own_modes{};
-    fegetmode(&own_modes);
-    const bool differ = std::memcmp(&own_modes, &team.modes, sizeof own_modes) != 0;
-    if (differ) {
-        fesetmode(&team.modes);
-    }
+    const CallerModes modes(team.modes);
     const OneThread inside;
     work();
-    if (differ) {
-        fesetmode(&own_modes);
-    }
 }
 
 /// The running team. Only the holder of team_mutex has one.
@@ -69,6 +64,17 @@ void prefetch_job(const void* context)
     }
 }
 
+/// Linux sometimes wakes a thread on its waker's core though others are idle. OpenMP's barriers do not yield,
+/// so each would then take a time slice.
+void spread(int thread, int wakers_core)
+{
+    if (thread == 0) {
+        sched_yield();
+    } else if (sched_getcpu() == wakers_core) {
+        Affinity().leave(wakers_core);
+    }
+}
+
 void join_team(void* context)
 {
     prefetch_job(context);
@@ -77,6 +83,9 @@ void join_team(void* context)
     const int size = std::min(team.threads, openmp()->get_num_threads());
     if (team.start != 0 && thread == 1) {
         note_handoff(now() - team.start);
+    }
+    if (team.wakers_core >= 0) {
+        spread(thread, team.wakers_core);
     }
     if (thread < size) {
         work_in(team, [&] { team.body(team.context, thread, size); });
@@ -89,13 +98,44 @@ bool run_on_workers(int threads, int limit, TeamBody body, void* context)
     int cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&team_mutex);
+    dismiss_standby();
     static unsigned regions = 0;
-    current_team = {body, context, threads, {}, ++regions % 4 == 0 ? now() : 0};
+    current_team = {body,
+                    context,
+                    threads,
+                    {},
+                    ++regions % 4 == 0 ? now() : 0,
+                    workers_may_sleep() ? sched_getcpu() : -1};
     fegetmode(&current_team.modes);
     const bool ran = run_parallel_region(threads, limit, join_team, context);
     pthread_mutex_unlock(&team_mutex);
     pthread_setcancelstate(cancel_state, nullptr);
     return ran;
+}
+
+void run_region(int threads, TeamBody body, void* context)
+{
+    // A few callers take turns with all the cores. Many fill the cores themselves.
+    const int limit = available_threads();
+    const bool cores_are_free = 2 * ++callers <= limit;
+    if (!cores_are_free || !run_on_workers(threads, limit, body, context)) {
+        const OneThread alone;
+        body(context, 0, 1);
+    }
+    --callers;
+}
+
+/// A loop reaches no point of cancellation, so the mutex is safe.
+bool ran_on_standby(const Loop& loop, int threads)
+{
+    if (!call_suits_standby() || threads > most_standby_threads ||
+        callers.load(std::memory_order_relaxed) > 0 || pthread_mutex_trylock(&team_mutex) != 0) {
+        return false;
+    }
+    const bool helped = run_on_standby(loop, threads);
+    pthread_mutex_unlock(&team_mutex);
+    note_standby_end(helped);
+    return true;
 }
 
 } // namespace
@@ -118,15 +158,8 @@ void run_team(int threads, TeamBody body, void* context)
         body(context, 0, 1);
         return;
     }
-    // A few callers take turns with all the cores. Many fill the cores themselves.
-    const int limit = available_threads();
-    const bool cores_are_free = 2 * ++callers <= limit;
-    if (!cores_are_free || !run_on_workers(threads, limit, body, context)) {
-        const OneThread alone;
-        body(context, 0, 1);
-    }
-    --callers;
-    note_region_end();
+    run_region(threads, body, context);
+    note_region_end(RegionKind::Team);
 }
 
 int thread_number()
@@ -150,21 +183,20 @@ void spawn_task(void (*body)(void* context), void* context)
 
 void detail::parallel_for(Index count, int threads, void (*body)(const void*, Index), const void* context)
 {
-    struct Loop {
-        Index count;
-        void (*body)(const void*, Index);
-        const void* context;
+    struct Job {
+        Loop loop;
         std::atomic<Index> taken;
-    } loop{count, body, context, {0}};
-    const auto work = [](void* shared, int thread, int team_size) {
-        Loop& job = *static_cast<Loop*>(shared);
-        for (Index i = thread; i < job.count;) {
-            job.body(job.context, i);
-            i = team_size >= job.count ? job.count
-                                       : team_size + job.taken.fetch_add(1, std::memory_order_relaxed);
-        }
+    } job{{count, body, context}, {0}};
+    threads = static_cast<int>(std::min<Index>(threads, count));
+    if (ran_on_standby(job.loop, threads)) {
+        return;
+    }
+    const auto work = [](void* address, int thread, int team_size) {
+        Job& shared = *static_cast<Job*>(address);
+        shared.loop.do_share(thread, team_size, shared.taken);
     };
-    run_team(static_cast<int>(std::min<Index>(threads, count)), work, &loop);
+    run_region(threads, work, &job);
+    note_region_end(RegionKind::Loop);
 }
 
 } // namespace morse::runtime

@@ -10,8 +10,10 @@
 #include "runtime/cores.hpp"
 #include "runtime/openmp.hpp"
 #include "runtime/pool.hpp"
+#include "runtime/series.hpp"
 #include "runtime/team.hpp"
 #include "runtime/threads.hpp"
+#include "runtime/timed_choice.hpp"
 
 namespace morse::runtime {
 namespace {
@@ -23,11 +25,15 @@ constexpr double worth_waking = 3e5;
 /// What each thread of the pool adds to a fork and a join, in nanoseconds, whether it works or not.
 constexpr double cost_per_thread = 200;
 
+/// The least work for a thread on cores that are far apart.
+constexpr double farthest_share = 4 * detail::least_share;
+
 /// What a thread knows of its own recent calls.
 struct History {
     double last_call;  ///< When the last sizeable one ended.
     double burst_work; ///< Their work since the last pause in which the workers fell asleep.
     int processors;    ///< In its affinity mask; 0 when due to be read again.
+    bool suits_standby;
 };
 
 /// When a worker shares its core with another thread, each region waits milliseconds for the scheduler.
@@ -60,6 +66,19 @@ private:
 
 thread_local Stalls stalls;
 thread_local History history;
+thread_local Series series;
+/// Whether the calls of a series are shared as if the cores were near.
+thread_local TimedChoice eagerness(true, 4);
+thread_local double own_region_end = 0;
+
+/// When any thread last ended an OpenMP region that was no part of a series.
+alignas(64) std::atomic<double> other_region_end{0};
+
+void note_end()
+{
+    history.last_call = now();
+    stalls.note_end(history.last_call);
+}
 
 /// OpenMP's default team size as the runtime started with it; any other was set by the program.
 int initial_max_threads(const OpenMP& omp)
@@ -93,12 +112,20 @@ Limits limits()
     return {given.forced_threads > 0 ? own : 0, own};
 }
 
+double share_of_call(double start, double nanoseconds)
+{
+    if (!series.includes_call()) {
+        return least_useful_share();
+    }
+    return eagerness.shares_step(nanoseconds, [=] { return start; }) ? detail::least_share : farthest_share;
+}
+
 } // namespace
 
 double least_useful_share()
 {
     return std::clamp(10 * (handoff.load(std::memory_order_relaxed) - 400), detail::least_share,
-                      4 * detail::least_share);
+                      farthest_share);
 }
 
 double now()
@@ -114,16 +141,37 @@ void note_handoff(double sample)
     handoff.store(std::min(sample, 1.25 * estimate + 100), std::memory_order_relaxed);
 }
 
-void note_region_end()
+bool workers_may_sleep()
 {
-    history.last_call = now();
-    stalls.note_end(history.last_call);
+    // The last call's expected end stands for the present, to spare a look at the clock.
+    return history.last_call - own_region_end > spin_time;
+}
+
+void note_region_end(RegionKind kind)
+{
+    note_end();
+    own_region_end = history.last_call;
+    if (kind == RegionKind::Team || !series.includes_call()) {
+        other_region_end.store(history.last_call, std::memory_order_relaxed);
+    }
+}
+
+bool call_suits_standby()
+{
+    return history.suits_standby;
+}
+
+void note_standby_end(bool helped)
+{
+    note_end();
+    series.note_help(history.last_call, helped);
 }
 
 void forget_history()
 {
     history = {};
     stalls = {};
+    series = {};
 }
 
 void set_thread_limit(int threads)
@@ -179,6 +227,7 @@ int detail::threads_for_large(double nanoseconds)
         return 1;
     }
     const double start = now();
+    series.note_call(start - history.last_call, nanoseconds);
     if (start - history.last_call > spin_time || nanoseconds > worth_waking) {
         history = {};
     }
@@ -189,11 +238,16 @@ int detail::threads_for_large(double nanoseconds)
         return 1;
     }
     const int available = available_threads();
-    if (available == 1 || nanoseconds < (needs_deputy() ? worth_waking : cost_per_thread * available)) {
+    if (available == 1 || (needs_deputy() && nanoseconds < worth_waking)) {
         return 1;
     }
-    const int threads =
-        static_cast<int>(std::clamp<double>(nanoseconds / least_useful_share(), 1, available));
+    history.suits_standby = series.suits_standby(start, other_region_end.load(std::memory_order_relaxed)) &&
+                            !settings().steers_openmp;
+    if (!history.suits_standby && nanoseconds < cost_per_thread * available) {
+        return 1;
+    }
+    const double share = share_of_call(start, nanoseconds);
+    const int threads = static_cast<int>(std::clamp<double>(nanoseconds / share, 1, available));
     if (threads == 1) {
         // Only a region measures the distance again, so one is let through now and then.
         handoff.store(0.998 * handoff.load(std::memory_order_relaxed), std::memory_order_relaxed);

@@ -18,7 +18,17 @@ void note_handoff(double sample);
 /// The least work, in nanoseconds, that is worth giving to a thread. It grows with the distance of the cores.
 double least_useful_share();
 
-void note_region_end();
+/// Whether the calling thread has led no region for as long as workers spin.
+bool workers_may_sleep();
+
+enum class RegionKind : unsigned char { Loop, Team };
+
+void note_region_end(RegionKind kind);
+
+/// Whether the job that threads_for() was last asked about should go to the standby threads.
+bool call_suits_standby();
+
+void note_standby_end(bool helped);
 
 /// For the child of a fork.
 void forget_history();

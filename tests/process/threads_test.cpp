@@ -1,6 +1,7 @@
 // The library beside this program's own threads and forks. CTest asks for several threads on any machine.
 #include <atomic>
 #include <cfenv>
+#include <chrono>
 #include <fstream>
 #include <malloc.h>
 #include <pthread.h>
@@ -96,6 +97,35 @@ TEST(Callers, EveryRoutineIsReentrant)
 {
     on_threads(
         4, [](int i) { EXPECT_EQ(check_everything(100 + 9 * i, with_threads, i % 2 == 0 ? "d" : "c"), ""); });
+}
+
+/// Short calls with nothing between them, as in LINPACK, for long enough to reach the standby threads.
+bool computes_a_series(std::chrono::milliseconds duration)
+{
+    const int n = 30001;
+    const int step = 1;
+    const double one = 1;
+    const std::vector<double> x(n, 1);
+    std::vector<double> y(n);
+    void* const axpy = exported("daxpy_");
+    void* const dot = exported("ddot_");
+    const auto end = std::chrono::steady_clock::now() + duration;
+    bool correct = true;
+    for (double sum = n; std::chrono::steady_clock::now() < end; sum += n) {
+        invoke<void>(axpy, &n, &one, x.data(), &step, y.data(), &step);
+        correct = correct && invoke<double>(dot, &n, x.data(), &step, y.data(), &step) == sum;
+    }
+    return correct;
+}
+
+TEST(Callers, ASeriesOfShortCallsMixesWithLongOnesThreadsAndForks)
+{
+    using namespace std::chrono_literals;
+    EXPECT_TRUE(computes_a_series(200ms) && computes_on_threads());
+    on_threads(3, [](int i) {
+        EXPECT_TRUE(computes_a_series(200ms + i * 200ms));
+        EXPECT_TRUE(holds_in_child([] { return computes_a_series(20ms) && computes_on_threads(); }));
+    });
 }
 
 /// Threads that are running or ready to run, the calling one included.
