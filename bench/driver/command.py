@@ -55,6 +55,8 @@ def choose_libraries(options: argparse.Namespace, best_isa: str) -> list[Library
             chosen.append(
                 libraries.peer(name, options.peers or libraries.install_peers(), isa, lowered, threads)
             )
+        elif rival == libraries.SERIAL:
+            chosen.append(libraries.morse(name, chosen[0].path, isa, 1))
         else:
             chosen.append(libraries.morse(name, Path(path), isa, threads))
     return chosen

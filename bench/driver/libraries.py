@@ -9,6 +9,7 @@ from .worker import BenchError, Library
 
 ROOT = Path(__file__).resolve().parents[2]
 MORSE = "MORSE"
+SERIAL = "serial"
 PEER_FILES = {"OpenBLAS": "libopenblas.so*", "MKL": "libmkl_rt.so*", "BLIS": "libblis.so*"}
 PEER_PACKAGES = ("libopenblas", "mkl", "blis")
 

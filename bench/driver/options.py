@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .groups import GROUPS
-from .libraries import PEER_FILES, ROOT
+from .libraries import PEER_FILES, ROOT, SERIAL
 
 ISAS = ("portable", "avx2", "avx512")
 INTERFACES = ("fortran", "cblas-col", "cblas-row", "lapacke-col", "lapacke-row")
@@ -49,7 +49,7 @@ def precisions(text: str) -> str:
 
 
 def rivals(text: str) -> list[str]:
-    known = {name.lower(): name for name in PEER_FILES}
+    known = {name.lower(): name for name in (*PEER_FILES, SERIAL)}
     if any("=" not in word and word.lower() not in known for word in words(text)):
         raise argparse.ArgumentTypeError(f"give {', '.join(known)} or NAME=PATH")
     return [known.get(word.lower(), word) for word in words(text)]
@@ -95,7 +95,7 @@ def parse() -> argparse.Namespace:
         "--against",
         type=rivals,
         metavar="PEERS",
-        help="any of openblas,mkl,blis, or NAME=PATH for another build",
+        help="any of openblas,mkl,blis, serial (MORSE on one thread), or NAME=PATH for another build",
     )
     add("--only-morse", action="store_const", const=[], dest="against", help="no peers")
     add(

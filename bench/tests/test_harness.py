@@ -78,8 +78,9 @@ class Command(unittest.TestCase):
         return list(csv.DictReader(self.output.with_suffix(".csv").read_text().splitlines()))
 
     def test_a_race_writes_the_table_the_csv_and_the_plot(self) -> None:
-        done = self.bench("tiny", "dgemm", "zgesv", "--against", f"twin={LIBRARY}")
+        done = self.bench("tiny", "dgemm", "zgesv", "--against", f"twin={LIBRARY},serial")
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        self.assertTrue(all(row["serial_seconds"] for row in self.rows()))
         self.assertEqual(self.output.with_suffix(".md").read_text(), done.stdout)
         self.assertEqual({row["routine"] for row in self.rows() if row["ratio"]}, {"gemm", "gesv"})
         drawing = self.output.with_suffix(".svg").read_text()
