@@ -23,13 +23,16 @@ public:
         return includes_call() && time > retry_at_ && time > other_region_end + settling_time;
     }
 
-    /// Threads that keep coming late have lost their cores to others.
-    void note_help(double time, bool came)
+    /// The call has ended, `delay` later than one thread would have. Threads that keep coming late, or
+    /// holding calls up, share their cores with others. That soon outweighs the little that they save.
+    void note_help(double time, bool came, double delay)
     {
-        missed_ = std::max(0.0, missed_ + (came ? -work_ / 4 : work_));
-        if (missed_ > most_missed) {
-            missed_ = 0;
-            retry_at_ = time + 50 * most_missed;
+        const double lost = (came ? 0 : work_) + std::clamp(delay - 10 * work_, 0.0, most_lost / 2);
+        lost_ = std::max(0.0, lost_ + lost - work_ / 32);
+        if (lost_ > most_lost) {
+            lost_ = 0;
+            retry_at_ = time + pause_;
+            pause_ = std::min(2 * pause_, longest_pause);
         }
     }
 
@@ -39,11 +42,13 @@ private:
     /// OpenMP's threads spin for some milliseconds after we leave them. That is a small part of this.
     static constexpr double settling_time = 1e8;
     /// Enough to outlast that spinning.
-    static constexpr double most_missed = 2e7;
+    static constexpr double most_lost = 2e7;
+    static constexpr double longest_pause = 16e9;
 
     double density_ = 0; ///< Recent work, less four times the gaps in it.
     double work_ = 0;
-    double missed_ = 0; ///< Recent work that was done without help, less a quarter of the rest.
+    double lost_ = 0; ///< Time lost lately, less what the threads saved.
+    double pause_ = 1e9;
     double retry_at_ = 0;
 };
 

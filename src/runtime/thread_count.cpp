@@ -163,8 +163,9 @@ bool call_suits_standby()
 
 void note_standby_end(bool helped)
 {
+    const double expected_end = history.last_call;
     note_end();
-    series.note_help(history.last_call, helped);
+    series.note_help(history.last_call, helped, history.last_call - expected_end);
 }
 
 void forget_history()

@@ -56,14 +56,29 @@ TEST(Series, GivesUpForAWhileOnThreadsThatKeepComingLate)
 {
     Series series = after(100, 0, 5 * microsecond);
     for (int call = 0; call < 100000; ++call) {
-        series.note_help(10 * second, call % 10 != 0);
+        series.note_help(10 * second, call % 50 != 0, 0);
     }
     EXPECT_TRUE(series.suits_standby(10.5 * second, 0));
-    for (int call = 0; call < 100000; ++call) {
-        series.note_help(10 * second, call % 2 != 0);
+    for (int call = 0; call < 12000; ++call) {
+        series.note_help(10 * second, call % 2 != 0, 0);
     }
     EXPECT_FALSE(series.suits_standby(10.5 * second, 0));
-    EXPECT_TRUE(series.suits_standby(12 * second, 0));
+    EXPECT_TRUE(series.suits_standby(11.5 * second, 0));
+}
+
+TEST(Series, GivesUpForLongerEachTimeThatThreadsHoldCallsUp)
+{
+    Series series = after(100, 0, 5 * microsecond);
+    series.note_help(10 * second, true, second);
+    EXPECT_TRUE(series.suits_standby(10.1 * second, 0)) << "the whole process may have been stopped";
+    for (const double pause : {1, 2, 4}) {
+        const double time = 100 * pause * second;
+        while (series.suits_standby(time, 0)) {
+            series.note_help(time, true, 3000 * microsecond);
+        }
+        EXPECT_FALSE(series.suits_standby(time + 0.9 * pause * second, 0));
+        EXPECT_TRUE(series.suits_standby(time + 1.1 * pause * second, 0));
+    }
 }
 
 /// The time of many unlike steps over the least possible, if sharing multiplies a step's time by `factor`.
