@@ -6,12 +6,32 @@
 
 namespace morse::bits {
 
-enum class Method : unsigned char { Fastest, FastestWithoutGfni, Cubic, Dots, FourRussians, Gfni };
+enum class Method : unsigned char {
+    Fastest,
+    FastestWithoutGfni,
+    Cubic,
+    Dots,
+    FourRussians,
+    Gfni,
+    GfniInSeven
+};
 
 bool has_gfni();
 
-/// Dots needs a product that does not add and has no triangle, and Gfni needs GF(2) and has_gfni().
-void multiply(const Product& product, Method method = Method::Fastest);
+inline Index words_of(const Product& product)
+{
+    return product.A.rows * product.A.words() + (product.B.rows + product.C.rows) * product.C.words();
+}
+
+/// Dots needs a product that does not add and has no triangle. Gfni needs GF(2) and has_gfni(), and
+/// GfniInSeven no triangle besides. All threads together take at most `spare_words` of memory, unless one
+/// needs more.
+void multiply(const Product& product, Method method, Index spare_words);
+
+inline void multiply(const Product& product, Method method = Method::Fastest)
+{
+    multiply(product, method, words_of(product));
+}
 
 /// C = A logic B. C may be either. What the logic does not use is not read.
 void combine(Logic logic, const In& A, const In& B, const Out& C);

@@ -3,6 +3,7 @@
 
 #include "bits/bits.hpp"
 #include "bits/cubic.hpp"
+#include "bits/strassen.hpp"
 #include "core/scratch.hpp"
 #include "kernels/bits/kernels.hpp"
 #include "kernels/family.hpp"
@@ -37,6 +38,29 @@ double estimate_ones_per_word(const In& A)
     return real(ones) / real(samples);
 }
 
+bool has_triangle(const Product& product)
+{
+    return product.A.is_triangular() || product.B.is_triangular();
+}
+
+double dense_cycles(const DenseBitProduct& kernel, const Product& product)
+{
+    return (real(product.A.rows) + kernel.extra_rows) * real(product.A.words() + 2) *
+           real(ceil_div(product.C.cols, kernel.strip_cols)) * kernel.cycles;
+}
+
+/// Whether the eighth product costs more than the sums. They wait for memory, which few threads keep busy.
+bool repays_strassen(const DenseBitProduct& kernel, const Product& product, int threads)
+{
+    constexpr double cycles_per_word = 6;
+    if (product.algebra != Algebra::Gf2 || has_triangle(product) ||
+        std::min({product.C.rows, product.C.cols, product.A.cols}) < 2048) {
+        return false;
+    }
+    const double saved = dense_cycles(kernel, product) - 7 * dense_cycles(kernel, first_quarter(product));
+    return saved / threads > cycles_per_word * real(words_of(product)) / std::min(threads, 4);
+}
+
 /// The cycles that each method would take on one core.
 class Costs {
 public:
@@ -48,8 +72,8 @@ public:
 
     const DenseBitProduct* dense(Method method) const
     {
-        if (method == Method::Gfni) {
-            return simd_.gfni;
+        if (method == Method::Gfni || method == Method::GfniInSeven) {
+            return method == Method::Gfni ? simd_.gfni : simd_.gfni_in_seven;
         }
         return method == Method::FourRussians ? &simd_.four_russians : nullptr;
     }
@@ -59,8 +83,7 @@ public:
         const double m = real(p_.A.rows);
         const double depth = real(p_.A.words());
         if (const DenseBitProduct* kernel = dense(method)) {
-            return part_ * (m + kernel->extra_rows) * (depth + 2) *
-                   real(ceil_div(p_.C.cols, kernel->strip_cols)) * kernel->cycles;
+            return part_ * dense_cycles(*kernel, p_);
         }
         const double lanes = real(simd_.lanes);
         const double width = real(p_.C.words());
@@ -82,7 +105,7 @@ public:
         };
         consider(Method::FourRussians, true);
         consider(Method::Gfni, may_use_gfni && p_.algebra == Algebra::Gf2 && has_gfni());
-        consider(Method::Dots, !p_.adds && !p_.A.is_triangular() && !p_.B.is_triangular());
+        consider(Method::Dots, !p_.adds && !has_triangle(p_));
         return best;
     }
 
@@ -110,14 +133,18 @@ public:
     }
     Index most_cols() const { return std::min(product_.C.cols, ceil_div(strips_, across_) * strip_cols_); }
 
+    void cut_lower() { ++down_; }
+
     /// Cuts until the threads have equal shares. Each block prepares its own part of B, so they stay tall.
     void cut_for(int threads)
     {
         const Index multiple = product_.A.is_triangular() ? 4 * threads : threads;
         while (threads > 1 && count() < 8 * threads) {
-            // Widths differ by a whole strip, so tall blocks are shared by their rows.
+            // Widths differ by a whole strip, so tall blocks of unequal widths are shared by their rows.
             const bool is_tall = most_rows() > 384;
-            if ((is_tall ? down_ : count()) % multiple == 0) {
+            const bool are_alike =
+                16 * (across_ * most_cols() - product_.C.cols) <= most_cols() && !has_triangle(product_);
+            if ((is_tall && !are_alike ? down_ : count()) % multiple == 0) {
                 return;
             }
             if (!is_tall && across_ < strips_) {
@@ -174,22 +201,49 @@ void multiply_cubic(const Product& product, double ones_per_word, int threads)
     });
 }
 
-void multiply_dense(const Product& product, const DenseBitProduct& kernel, double ones_per_word, int threads)
+/// A dense product's blocks, and the words that a thread needs for one.
+struct Plan {
+    Plan(const Product& product, const DenseBitProduct& method, int threads, Index spare_words)
+        : kernel(method), blocks(product, kernel.most_rows, kernel.most_cols, kernel.strip_cols)
+    {
+        const auto words_for_rows = [&](Index rows) {
+            return kernel.memory(rows, blocks.most_cols(), product.A.cols);
+        };
+        // Lower blocks cost less than idle threads, where they save memory.
+        for (;; blocks.cut_lower()) {
+            blocks.cut_for(threads);
+            words = words_for_rows(blocks.most_rows());
+            if (words * threads <= spare_words || blocks.most_rows() <= 256 || words_for_rows(256) == words) {
+                return;
+            }
+        }
+    }
+
+    const DenseBitProduct& kernel;
+    Blocks blocks;
+    Index words = 0;
+};
+
+/// Only large blocks repay its sums and its ragged edges, and it must leave memory for each thread.
+bool suits_seven(const DenseBitProduct& kernel, const Product& product, int threads, Index spare_words)
 {
-    const auto& [algebra, A, B, C, adds] = product;
-    Blocks blocks(product, kernel.most_rows, kernel.most_cols, kernel.strip_cols);
-    blocks.cut_for(threads);
-    // All threads together take no more memory than the operands have.
-    const Index words = kernel.memory(blocks.most_rows(), blocks.most_cols(), A.cols);
-    const Index allowed = A.rows * A.words() + (B.rows + C.rows) * C.words();
-    threads = static_cast<int>(std::clamp<Index>(allowed / words, 1, threads));
-    runtime::parallel_for(blocks.count(), threads, [&](Index number) {
-        const Product block = blocks[number];
+    if (has_triangle(product) || product.A.cols < 2048 || product.C.cols < 5000) {
+        return false;
+    }
+    const Plan plan(product, kernel, threads, spare_words);
+    return plan.blocks.most_rows() >= 2048 && plan.words * threads <= spare_words;
+}
+
+void multiply_dense(const Plan& plan, double ones_per_word, int threads, Index spare_words)
+{
+    threads = static_cast<int>(std::clamp<Index>(spare_words / plan.words, 1, threads));
+    runtime::parallel_for(plan.blocks.count(), threads, [&](Index number) {
+        const Product block = plan.blocks[number];
         if (is_done_at_once(block)) {
             return;
         }
-        if (const Scratch<Word> memory(words); memory) {
-            kernel.multiply(block, memory.data());
+        if (const Scratch<Word> memory(plan.words); memory) {
+            plan.kernel.multiply(block, memory.data());
         } else {
             add_rows(block, ones_per_word);
         }
@@ -228,18 +282,29 @@ bool has_gfni()
 #endif
 }
 
-void multiply(const Product& product, Method method)
+void multiply(const Product& product, Method method, Index spare_words)
 {
     if (is_done_at_once(product)) {
         return;
     }
     const Costs costs(kernels::family<BitKernels>(), product);
-    if (method == Method::Fastest || method == Method::FastestWithoutGfni) {
+    const bool chooses = method == Method::Fastest || method == Method::FastestWithoutGfni;
+    const Method asked = method;
+    if (chooses) {
         method = costs.fastest(method == Method::Fastest);
     }
     const int threads = runtime::threads_for(costs.of(method) / cycles_per_nanosecond);
     if (const DenseBitProduct* kernel = costs.dense(method)) {
-        multiply_dense(product, *kernel, costs.ones_per_word, threads);
+        if (chooses && repays_strassen(*kernel, product, threads) &&
+            multiply_by_strassen(product, asked, spare_words)) {
+            return;
+        }
+        const DenseBitProduct* seven = costs.dense(Method::GfniInSeven);
+        if (chooses && method == Method::Gfni && suits_seven(*seven, product, threads, spare_words)) {
+            kernel = seven;
+        }
+        multiply_dense(Plan(product, *kernel, threads, spare_words), costs.ones_per_word, threads,
+                       spare_words);
     } else if (method == Method::Cubic || !multiply_narrow(product, threads)) {
         multiply_cubic(product, costs.ones_per_word, threads);
     }

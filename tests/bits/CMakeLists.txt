@@ -4,9 +4,12 @@ add_library(morse_bit_oracle STATIC oracle.cpp ../support/pages.cpp)
 target_include_directories(morse_bit_oracle PUBLIC ..)
 
 # It names each method, which only the library's objects allow.
-add_executable(morse_bits_tests cpu_test.cpp)
+add_executable(morse_bits_tests cpu_test.cpp memory_test.cpp)
 target_link_libraries(morse_bits_tests PRIVATE morse_bit_oracle morse_objects GTest::gtest_main)
 target_compile_options(morse_bits_tests PRIVATE -O0)
+target_link_options(morse_bits_tests PRIVATE
+    LINKER:--wrap=_ZN5morse6detail14borrow_scratchEm LINKER:--wrap=_ZN5morse6detail14return_scratchEPv
+    LINKER:--wrap=_ZN5morse7runtime6detail12parallel_forEliPFvPKvlES3_)
 if(morse_with_m4ri)
     target_link_libraries(morse_bits_tests PRIVATE morse_m4ri)
 else()

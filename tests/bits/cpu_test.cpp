@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 
 #include "bits/bits.hpp"
+#include "bits/strassen.hpp"
 #include "bits/views.hpp"
 #include "morse_bits.h"
 
@@ -46,6 +47,9 @@ void check_product(const Case& c, int algebra, const Bits& A, const Bits& B, con
         check(Method::FourRussians, adds);
         if (is_gf2 && bits::has_gfni()) {
             check(Method::Gfni, adds);
+        }
+        if (is_gf2 && bits::has_gfni() && !c.is_upper) {
+            check(Method::GfniInSeven, adds);
         }
     }
     if (!c.is_upper && c.n < 200) {
@@ -116,6 +120,28 @@ TEST(BitProducts, SeveralBlocks)
          {Case{1100, 70, 130, 3}, Case{17000, 3, 400, 3}, Case{37, 4300, 600, 6}, Case{70, 600, 4200, 8},
           Case{1, 33000, 100}, Case{300, 5, 9000, 9}, Case{700, 1700, 900, 7}, Case{600, 600, 700, 2}}) {
         check_product(random, c);
+    }
+}
+
+TEST(BitProducts, Strassen)
+{
+    Random random(13);
+    for (int trial = 0; trial < 40; ++trial) {
+        const auto size = [&] { return 65 + ragged(random, random.among({2, 200, 600})); };
+        const Bits A(random, size(), size());
+        const Bits B(random, A.cols, size());
+        const Bits old(random, A.rows, B.cols);
+        A.protect();
+        B.protect();
+        const Bits expected = product(true, A, B, old);
+        for (const bool adds : {false, true}) {
+            const Bits C = old.copy();
+            const bits::Product whole{bits::Algebra::Gf2, in(A, false), in(B, false), out(C), adds};
+            ASSERT_FALSE(bits::multiply_by_strassen(whole, Method::Fastest, 100));
+            ASSERT_TRUE(bits::multiply_by_strassen(whole, Method::Fastest, 1 << 20));
+            EXPECT_EQ(C.difference_from(adds ? combination('^', expected, old, old) : expected), "")
+                << A.rows << " x " << B.cols << " x " << A.cols << ", adds " << adds;
+        }
     }
 }
 
@@ -293,7 +319,8 @@ TEST(RefusedBits, WorkIsFinished)
 #ifdef MORSE_HAS_M4RI
 TEST(LargeBits, AgreesWithM4riOnItsOwnMatrices)
 {
-    for (const Case& c : {Case{1, 1, 1}, Case{100, 65, 191}, Case{2500, 3333, 4500}}) {
+    for (const Case& c :
+         {Case{1, 1, 1}, Case{100, 65, 191}, Case{2500, 3333, 4500}, Case{7901, 8123, 8001}}) {
         mzd_t* A = mzd_init(c.m, c.k);
         mzd_t* B = mzd_init(c.k, c.n);
         mzd_t* C = mzd_init(c.m, c.n);

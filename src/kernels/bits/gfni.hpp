@@ -21,6 +21,8 @@ inline constexpr Index most_depth = 2048;
 inline constexpr Index most_cols = 1536;
 inline constexpr Index strip_cols = word_lanes * word_bits;
 inline constexpr int half = word_lanes / 2;
+/// Operands of more words are not in the level 2 cache.
+inline constexpr Index far_words = Index{1} << 17;
 
 using Squares = Words[8];
 
@@ -70,9 +72,16 @@ MORSE_INLINE Words riffle(Words x)
 
 MORSE_INLINE void load_squares(const Strip<const Word>& strip, Index first_row, Index step, Squares& x)
 {
-    MORSE_UNROLL
-    for (int r = 0; r < 8; ++r) {
-        x[r] = riffle<false>(strip.load(first_row + r * step));
+    if (strip.is_whole_to(std::max(first_row, first_row + 7 * step))) [[likely]] {
+        MORSE_UNROLL
+        for (int r = 0; r < 8; ++r) {
+            x[r] = riffle<false>(strip.load_whole(first_row + r * step));
+        }
+    } else {
+        MORSE_UNROLL
+        for (int r = 0; r < 8; ++r) {
+            x[r] = riffle<false>(strip.load(first_row + r * step));
+        }
     }
     shuffle_bytes<3>(x);
 }
@@ -84,9 +93,9 @@ inline int vectors_used(Index words, Index w)
 }
 
 /// Up to `tile_rows` rows, strip after strip, and in each the squares of one group of rows after another.
-inline void pack_a(const bits::In& A, Word* packed)
+inline void pack_a(const bits::In& A, Index words, Word* packed)
 {
-    for (Index w = A.first_word(0) / word_lanes * word_lanes; w < A.words(); w += word_lanes) {
+    for (Index w = A.first_word(0) / word_lanes * word_lanes; w < words; w += word_lanes) {
         const Strip strip(A, w);
         for (int g = 0; g < down; ++g) {
             Squares x;
@@ -99,23 +108,32 @@ inline void pack_a(const bits::In& A, Word* packed)
     }
 }
 
-/// One strip, in slivers of `across` vectors, with each square turned as `affine` wants it.
-inline void pack_b(const bits::In& B, Index w, Word* packed)
+/// Strip after strip, each `words` deep and in slivers of `across` vectors, with each square turned as
+/// `affine` wants it. Of B's `cols` columns, those past its own are zeros.
+inline void pack_b(const bits::In& B, Index words, Index cols, Word* packed)
 {
-    const Strip strip(B, w);
-    const Index steps = 8 * bits::words_for(B.rows);
-    const Index used = 8 * bits::words_for(B.rows_reaching(w * word_bits + strip_cols));
-    const int vectors = vectors_used(B.words(), w);
-    for (Index step = 0; step < used; ++step) {
-        Squares x;
-        load_squares(strip, 8 * step + 7, -1, x);
-        MORSE_UNROLL
-        for (int t = 0; t < 8; ++t) {
-            if (t == vectors) {
-                break;
+    const Index steps = 8 * words;
+    const bool is_far = B.rows * B.stride > far_words;
+    for (Index top = 0; top < steps; top += 8) {
+        if (is_far) {
+            prefetch(B.block(8 * top + word_bits, 0, word_bits, B.cols));
+        }
+        for (Index w = B.first_word(8 * top) / word_lanes * word_lanes; w < B.words(); w += word_lanes) {
+            const Strip strip(B, w);
+            const int vectors = vectors_used(bits::words_for(cols), w);
+            Word* const slivers = packed + w * steps * 8;
+            for (Index step = top; step < top + 8; ++step) {
+                Squares x;
+                load_squares(strip, 8 * step + 7, -1, x);
+                MORSE_UNROLL
+                for (int t = 0; t < 8; ++t) {
+                    if (t == vectors) {
+                        break;
+                    }
+                    hn::Store(affine(hn::Set(word_tag, 0x0102040810204080), x[t]), word_tag,
+                              slivers + ((t / across * steps + step) * across + t % across) * word_lanes);
+                }
             }
-            hn::Store(affine(hn::Set(word_tag, 0x0102040810204080), x[t]), word_tag,
-                      packed + ((t / across * steps + step) * across + t % across) * word_lanes);
         }
     }
 }
@@ -161,6 +179,14 @@ inline void store_tile(const Squares (&tile)[down], const bits::Out& C, Index w,
             x[t] = tile[top / 8][t];
         }
         shuffle_bytes<4>(x);
+        if (strip.is_whole_to(top + 7)) [[likely]] {
+            MORSE_UNROLL
+            for (int r = 0; r < 8; ++r) {
+                const Words row = riffle<true>(x[r]);
+                strip.store_whole(top + r, adds ? hn::Xor(row, strip.load_whole(top + r)) : row);
+            }
+            continue;
+        }
         MORSE_UNROLL
         for (int r = 0; r < 8; ++r) {
             if (top + r < C.rows) {
@@ -170,6 +196,30 @@ inline void store_tile(const Squares (&tile)[down], const bits::Out& C, Index w,
         }
     }
 }
+
+/// Fetches the rows of large operands that follow the tiles in hand, a few at each of `steps` calls.
+class Lookahead {
+public:
+    Lookahead(const bits::In& A, const bits::Out& C, Index rows, Index steps)
+        : A_(A), C_(C), rows_(A.rows * (A.stride + C.stride) > far_words ? rows : 0),
+          each_(ceil_div(rows, steps))
+    {
+    }
+
+    MORSE_INLINE void fetch(Index top, Index step) const
+    {
+        if (const Index next = step * each_; next < rows_) {
+            prefetch(A_.block(top + rows_ + next, 0, each_, A_.cols));
+            prefetch(C_.block(top + rows_ + next, 0, each_, C_.cols));
+        }
+    }
+
+private:
+    const bits::In& A_;
+    const bits::Out& C_;
+    Index rows_;
+    Index each_;
+};
 
 inline Index memory(Index /*rows*/, Index cols, Index depth)
 {
@@ -183,24 +233,16 @@ inline void multiply_block(const bits::In& A, const bits::In& B, const bits::Out
     Word* const a = memory;
     Word* const b = a + round_up(A.words(), word_lanes) * tile_rows;
     const Index depth = A.words() * word_bits;
-    // The next rows of large operands are fetched a few at a time, between the slivers.
-    const bool is_far = A.rows * (A.stride + C.stride) > Index{1} << 17;
-    const Index rows_per_sliver = ceil_div(tile_rows, ceil_div(C.words(), word_lanes) * 8 / across);
-    for (Index w = 0; w < C.words(); w += word_lanes) {
-        pack_b(B, w, b + w * depth);
-    }
+    const Lookahead ahead(A, C, tile_rows, ceil_div(C.words(), word_lanes) * 8 / across);
+    pack_b(B, A.words(), B.cols, b);
     for (Index i = 0; i < (adds ? A.rows_reaching(A.cols) : C.rows); i += tile_rows) {
-        pack_a(A.block(i, 0, tile_rows, A.cols), a);
+        pack_a(A.block(i, 0, tile_rows, A.cols), A.words(), a);
         for (Index w = 0; w < C.words(); w += word_lanes) {
             const Index end = bits::words_for(B.rows_reaching(w * word_bits + strip_cols));
             const int used = vectors_used(C.words(), w);
             Squares tile[down];
             for (int left = 0; left < 8; left += across) {
-                const Index next = (w / word_lanes * 8 + left) / across * rows_per_sliver;
-                if (is_far && next < tile_rows) {
-                    prefetch(A.block(i + tile_rows + next, 0, rows_per_sliver, A.cols));
-                    prefetch(C.block(i + tile_rows + next, 0, rows_per_sliver, C.cols));
-                }
+                ahead.fetch(i, (w / word_lanes * 8 + left) / across);
                 multiply_tile(a, b + w * depth + left * depth / 8 * word_lanes,
                               left < used ? std::min(A.first_word(i), end) : end, end, left, tile);
             }
@@ -209,12 +251,13 @@ inline void multiply_block(const bits::In& A, const bits::In& B, const bits::Out
     }
 }
 
-inline void multiply(const bits::Product& product, Word* memory)
+template <auto MultiplyBlock>
+void multiply(const bits::Product& product, Word* memory)
 {
     const auto& [algebra, A, B, C, adds] = product;
     const Index depth = round_up(ceil_div(A.cols, ceil_div(A.cols, most_depth)), strip_cols);
     for (Index k = 0; k < A.cols; k += depth) {
-        multiply_block(A.block(0, k, A.rows, depth), B.block(k, 0, depth, B.cols), C, adds || k > 0, memory);
+        MultiplyBlock(A.block(0, k, A.rows, depth), B.block(k, 0, depth, B.cols), C, adds || k > 0, memory);
     }
 }
 
@@ -224,7 +267,7 @@ inline constexpr DenseBitProduct method{.most_rows = 16384,
                                         .cycles = 4.5,
                                         .extra_rows = 64,
                                         .memory = memory,
-                                        .multiply = multiply};
+                                        .multiply = multiply<multiply_block>};
 
 } // namespace morse::kernels::MORSE_TARGET::gfni
 HWY_AFTER_NAMESPACE();

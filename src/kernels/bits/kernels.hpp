@@ -28,6 +28,9 @@ struct BitKernels {
     DenseBitProduct four_russians;
     /// For GF(2), on a processor with GFNI. Null if this instruction set has no such kernel.
     const DenseBitProduct* gfni;
+    /// For factors without a triangle: with an eighth less work and more memory where that pays, or else the
+    /// same.
+    const DenseBitProduct* gfni_in_seven;
 
     /// c = a logic b on whole words, for And, Or and Xor. c may be a or b.
     void (*combine)(bits::Logic logic, Index words, const bits::Word* a, const bits::Word* b, bits::Word* c);

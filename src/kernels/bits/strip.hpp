@@ -72,6 +72,14 @@ public:
     /// Ones in the matrix's columns.
     MORSE_INLINE Words mask() const { return mask_; }
 
+    /// Whether row i and those above it may go without masks, where those cost time.
+    MORSE_INLINE bool is_whole_to(Index i) const
+    {
+        return HWY_TARGET != HWY_AVX3 && i < plain_rows_ && cols_ >= word_lanes * word_bits;
+    }
+    MORSE_INLINE Words load_whole(Index i) const { return hn::LoadU(word_tag, A_.row(i) + first_); }
+    MORSE_INLINE void store_whole(Index i, Words x) const { hn::StoreU(x, word_tag, A_.row(i) + first_); }
+
     MORSE_INLINE Words load(Index i) const
     {
         if (i < plain_rows_) [[likely]] {
@@ -83,7 +91,7 @@ public:
     MORSE_INLINE void store(Index i, Words x) const
     {
         if (cols_ >= word_lanes * word_bits) {
-            hn::StoreU(x, word_tag, A_.row(i) + first_);
+            store_whole(i, x);
         } else {
             range_.store(hn::BitCast(Tag<double>(), select_bits(mask_, x, load_words(i))),
                          reinterpret_cast<double*>(A_.row(i) + first_));

@@ -5,7 +5,7 @@
 #include "kernels/family.hpp"
 
 #include "kernels/bits/four_russians.hpp"
-#include "kernels/bits/gfni.hpp"
+#include "kernels/bits/gfni_in_seven.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace morse::kernels::MORSE_TARGET {
@@ -117,7 +117,12 @@ const BitKernels& family()
 #else
     constexpr const DenseBitProduct* by_gfni = nullptr;
 #endif
-    static constexpr BitKernels ours{word_lanes, four_russians::method, by_gfni, combine,
+#if HWY_TARGET == HWY_AVX2
+    constexpr const DenseBitProduct* in_seven = &gfni::in_seven::method;
+#else
+    constexpr const DenseBitProduct* in_seven = by_gfni;
+#endif
+    static constexpr BitKernels ours{word_lanes, four_russians::method, by_gfni, in_seven, combine,
                                      dot,        transpose_bits};
     return ours;
 }
