@@ -39,6 +39,9 @@ if(morse_with_cuda)
     target_link_libraries(morse_gpu_sparse_race PRIVATE morse CUDA::cusparse CUDA::cublas CUDA::cudart_static)
 endif()
 
+add_executable(morse_call_overhead call_overhead.c)
+target_link_libraries(morse_call_overhead PRIVATE morse)
+
 # The library's objects let it leave GFNI unused.
 if(morse_with_m4ri)
     add_executable(morse_bits_race bits.cpp)
