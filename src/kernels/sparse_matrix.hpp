@@ -15,6 +15,18 @@ enum class SliceKind : unsigned char {
     Narrow,    ///< For each value, a uint16 distance from `origin`.
     Wide,      ///< For each value, an int32 column.
     Rows,      ///< No slots, since the rows' lengths differ too much: 17 int32 starts, then int32 columns.
+    /// Diagonals, of which the first `origin` are not among the slots, but borrowed. The index is a pointer
+    /// to the slots' distances, which follow those of the borrowed ones, and then a BorrowedSlot for each of
+    /// these.
+    Folded,
+};
+
+/// The conjugates of a slot's values, which two other slots share. Lane i is head[i], or tail[i] once its
+/// column is in the next slice. All 16 elements of both may be read.
+template <class T>
+struct BorrowedSlot {
+    const T* head;
+    const T* tail;
 };
 
 template <class T>

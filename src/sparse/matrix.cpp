@@ -29,11 +29,11 @@ public:
         }
         return with(*own_op_);
     }
-    /// A GPU has no use for it afterwards.
-    void keep_only_own_form()
+    /// The CPU then multiplies by A times these.
+    void weigh_columns(const T* weights)
     {
-        with_own_form();
-        own_ = {own_.rows, own_.cols, {}, {}, {}};
+        own_op_ = store_weighted(*A_, weights);
+        with(*own_op_);
     }
 
     void apply(const void* x, void* y) override
@@ -191,19 +191,10 @@ public:
     Map* weighted() override
     {
         if (!weighted_) {
-            const Csr<T>& A = system().csr();
             const T* weights =
                 sides_[0].preconditioner->M->diagonal(); // NOLINT(bugprone-unchecked-optional-access)
-            Csr<T> product{rows, cols, Array<Index>(rows + 1), Array<Column>(A.nonzeros()),
-                           Array<T>(A.nonzeros())};
-            product.starts[0] = 0;
-            for_rows(rows, A.nonzeros(), [&](Index i) {
-                for (Index k = A.starts[i]; k < (product.starts[i + 1] = A.starts[i + 1]); ++k) {
-                    product.values[k] = A.values[k] * weights[product.columns[k] = A.columns[k]];
-                }
-            });
-            auto made = std::make_unique<StoredMap<T>>(std::move(product));
-            made->keep_only_own_form();
+            auto made = std::make_unique<StoredMap<T>>(system().csr(), false);
+            made->weigh_columns(weights);
             weighted_ = std::move(made);
         }
         return weighted_.get();

@@ -20,6 +20,20 @@ bool has_distances(const SliceRows& rows, Index lane, const Column* distances, I
     return true;
 }
 
+/// The same for every row, where each has `count` entries.
+bool all_have_distances(const SliceRows& rows, const Column* distances, Index count)
+{
+    Index differences = 0;
+    for (Index slot = 0; slot < count && differences == 0; ++slot) {
+        const Index column = rows.first_row + distances[slot];
+        MORSE_UNROLL
+        for (Index lane = 0; lane < slice_rows; ++lane) {
+            differences |= rows.columns[rows.starts[lane] + slot] - lane - column;
+        }
+    }
+    return differences == 0;
+}
+
 /// Adds a row's distances to a rising list, unless that would grow past `most`.
 bool merge_distances(const SliceRows& rows, Index lane, Column* distances, Index& count, Index most)
 {
@@ -50,8 +64,14 @@ void* Arena::take(Index bytes)
 {
     if (bytes > left_) {
         left_ = std::max(bytes, next_size_);
-        free_ = pieces_.emplace_back(left_).data();
+        constexpr Index margin = slice_rows * sizeof(ComplexDouble);
+        free_ = pieces_.emplace_back(left_ + 2 * margin).data() + margin;
         next_size_ = std::max<Index>(next_size_ / (pieces_.size() == 1 ? 2 : 1), 1024) * 5 / 4;
+    }
+    // What is taken next will be written too.
+    constexpr Index ahead = 2048;
+    for (Index line = 0; line < bytes; line += 64) {
+        __builtin_prefetch(free_ + ahead + line, 1);
     }
     left_ -= bytes;
     return std::exchange(free_, free_ + bytes);
@@ -127,6 +147,11 @@ SliceWriter::Layout SliceWriter::lay_out(const SliceRows& rows)
     }
     if (entries > std::numeric_limits<Column>::max()) {
         throw std::bad_alloc();
+    }
+    if (entries == layout.values && longest == distance_count_ &&
+        all_have_distances(rows, distances_, longest)) {
+        layout.index = distances_;
+        return layout;
     }
     const Index most_slots = std::min<Index>(3 * entries / slice_rows + 3, (1 << 24) - 1);
     if (longest > most_slots) {

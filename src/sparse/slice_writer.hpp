@@ -19,11 +19,17 @@ struct SliceRows {
     Index ends[slice_rows];
 };
 
-/// Memory that is handed out in order, and never moves.
+/// Memory that is handed out in order, and never moves. A slot's length may be read on either side of it.
 class Arena {
 public:
     explicit Arena(Index expected_bytes) : next_size_(expected_bytes) {}
     void* take(Index bytes);
+    /// The end of what was taken last.
+    void give_back(Index bytes)
+    {
+        free_ -= bytes;
+        left_ += bytes;
+    }
 
 private:
     std::vector<Array<std::byte>> pieces_;
@@ -35,6 +41,8 @@ private:
 /// Owns what its slices point to.
 class SliceWriter {
 public:
+    static constexpr Index most_diagonals = 96;
+
     /// For about this many entries, of a matrix with `cols` columns.
     SliceWriter(Index entries, Index value_bytes, Index cols);
 
@@ -44,10 +52,21 @@ public:
     {
         const Layout layout = lay_out(rows);
         auto* values = static_cast<T*>(values_.take(round_up(layout.values, slice_rows) * sizeof(T)));
-        if (layout.values != layout.entries) {
+        const Slice<T> slice{values, layout.index, layout.origin, static_cast<std::uint32_t>(layout.slots),
+                             layout.kind};
+        const bool packed = layout.kind == kernels::SliceKind::Rows;
+        if (layout.values == layout.entries && !packed) {
+            for (Index slot = 0; slot < layout.slots; ++slot, values += slice_rows) {
+                MORSE_UNROLL
+                for (Index lane = 0; lane < slice_rows; ++lane) {
+                    values[lane] = value(lane, rows.starts[lane] + slot);
+                }
+            }
+            return slice;
+        }
+        if (!packed) {
             std::fill_n(values, layout.values, T(0));
         }
-        const bool packed = layout.kind == kernels::SliceKind::Rows;
         const auto* distances = static_cast<const Column*>(layout.index);
         for (Index lane = 0, count = 0; lane < slice_rows; ++lane) {
             const Index start = rows.starts[lane];
@@ -66,12 +85,13 @@ public:
             }
             count += length;
         }
-        return {values, layout.index, layout.origin, static_cast<std::uint32_t>(layout.slots), layout.kind};
+        return slice;
     }
 
-private:
-    static constexpr Index most_diagonals = 96;
+    /// The end of the last slice's values.
+    void give_back(Index bytes) { values_.give_back(bytes); }
 
+private:
     struct Layout {
         kernels::SliceKind kind;
         Index entries;

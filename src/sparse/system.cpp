@@ -63,7 +63,7 @@ template <class T>
 const Operator<T>& System<T>::op()
 {
     if (!stored_) {
-        stored_ = store(csr());
+        stored_ = store(csr(), is_hermitian());
     }
     return *stored_;
 }

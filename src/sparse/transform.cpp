@@ -5,6 +5,31 @@
 #include "sparse/pieces.hpp"
 
 namespace morse::sparse {
+namespace {
+
+/// Puts the entries of some renumbered rows one after another.
+template <class T>
+void copy_rows(const Csr<T>& A, const Permutation& rows, Span wanted, Column* columns, T* values)
+{
+    // The rows lie anywhere. Each of these loads needs the one before, so each is asked for well ahead.
+    constexpr Index ahead = 16;
+    const auto row_at = [&](Index i) { return rows.old_index(std::min(i, A.rows - 1)); };
+    for (Index i = wanted.first; i < wanted.end; ++i) {
+        __builtin_prefetch(A.starts.data() + row_at(i + 2 * ahead));
+        const Index coming = row_at(i + ahead);
+        for (const Index k : {A.starts[coming], A.starts[coming + 1]}) {
+            __builtin_prefetch(A.columns.data() + k);
+            __builtin_prefetch(A.values.data() + k);
+        }
+        const Index row = rows.old_index(i);
+        for (Index k = A.starts[row], end = A.starts[row + 1]; k < end; ++k) {
+            *columns++ = A.columns[k];
+            *values++ = A.values[k];
+        }
+    }
+}
+
+} // namespace
 
 Index add_up_lengths(Array<Index>& starts)
 {
@@ -15,18 +40,20 @@ Index add_up_lengths(Array<Index>& starts)
     return total;
 }
 
-const Column* RowOrder::ranks(Index count)
+void RowOrder::rank(Index start, Index count)
 {
-    const Column* columns = columns_.data();
-    Column* ranks = ranks_.data();
+    const Column* columns = columns_.data() + start;
+    Column* ranks = ranks_.data() + start;
     // Counting has no branch to mispredict.
     constexpr Index short_row = 64;
     if (count <= short_row) {
         using Four [[gnu::vector_size(16)]] = Column;
         for (Index first = 0; first < count; first += spare) {
-            const auto key = [&](Index k) { return columns[std::min(first + k, count - 1)]; };
-            const Four low = {key(0), key(1), key(2), key(3)};
-            const Four high = {key(4), key(5), key(6), key(7)};
+            // Whatever follows the row gets a rank too, which the next row overwrites.
+            Four low;
+            Four high;
+            __builtin_memcpy(&low, columns + first, sizeof low);
+            __builtin_memcpy(&high, columns + first + 4, sizeof high);
             Four below[2] = {};
             for (Index k = 0; k < count; ++k) {
                 below[0] -= low > columns[k];
@@ -34,7 +61,7 @@ const Column* RowOrder::ranks(Index count)
             }
             __builtin_memcpy(ranks + first, below, sizeof below);
         }
-        return ranks;
+        return;
     }
     std::vector<std::uint64_t> keys(count);
     for (Index k = 0; k < count; ++k) {
@@ -44,7 +71,6 @@ const Column* RowOrder::ranks(Index count)
     for (Index k = 0; k < count; ++k) {
         ranks[static_cast<std::uint32_t>(keys[k])] = static_cast<Column>(k);
     }
-    return ranks;
 }
 
 Permutation::Permutation(Array<Column> order) : old_of(std::move(order)), new_of(old_of.size())
@@ -66,27 +92,36 @@ Csr<T> permuted(const Csr<T>& A, const Permutation& rows, const Permutation& col
     for_rows(A.rows, A.nonzeros(), [&](Index i) { lengths[i + 1] = source.length(rows.old_index(i)); });
     Csr<T> B = with_lengths<T>(A.cols, std::move(lengths));
     Blocks(A.rows, A.nonzeros()).each(4, [&](Index /*block*/, Span span) {
-        // The rows lie anywhere. Each of these loads needs the one before, so each is asked for well ahead.
-        constexpr Index ahead = 8;
-        const auto row_at = [&](Index i) { return rows.old_index(std::min(i, span.end - 1)); };
+        constexpr Index batch = 32;
         RowOrder order;
-        for (Index i = span.first; i < span.end; ++i) {
-            __builtin_prefetch(source.starts + row_at(i + 3 * ahead));
-            const Index coming = row_at(i + 2 * ahead);
-            for (const Index k : {source.starts[coming], source.starts[coming + 1]}) {
-                __builtin_prefetch(source.columns + k);
-                __builtin_prefetch(A.values.data() + k);
+        Array<T> values;
+        for (Index top = span.first; top < span.end; top += batch) {
+            const Span own{top, std::min(top + batch, span.end)};
+            const Index first = B.starts[own.first];
+            const Index count = B.starts[own.end] - first;
+            if (count > values.size()) {
+                values = Array<T>(2 * count);
             }
-            const Index start = source.starts[rows.old_index(i)];
-            const Index length = B.starts[i + 1] - B.starts[i];
-            Column* columns = order.room_for(length);
-            for (Index k = 0; k < length; ++k) {
-                columns[k] = static_cast<Column>(cols.new_index(source.columns[start + k]));
+            // Sorting each row as it comes would make the loads for the next one wait.
+            Column* const columns = order.room_for(count);
+            copy_rows(A, rows, own, columns, values.data());
+            for (Index k = 0; k < count && !cols.is_identity(); ++k) {
+                columns[k] = cols.new_of[columns[k]];
             }
-            const Column* ranks = order.ranks(length);
-            for (Index k = 0; k < length; ++k) {
-                B.columns[B.starts[i] + ranks[k]] = columns[k];
-                B.values[B.starts[i] + ranks[k]] = A.values[start + k];
+            for (Index i = own.first; i < own.end; ++i) {
+                __builtin_prefetch(B.columns.data() + B.starts[i], 1);
+                __builtin_prefetch(B.values.data() + B.starts[i], 1);
+                order.rank(B.starts[i] - first, B.starts[i + 1] - B.starts[i]);
+            }
+            const Column* ranks = order.ranks();
+            for (Index i = own.first, k = 0; i < own.end; ++i) {
+                Column* const sorted_columns = B.columns.data() + B.starts[i];
+                T* const sorted_values = B.values.data() + B.starts[i];
+                for (const Index end = B.starts[i + 1] - first; k < end; ++k) {
+                    const Column rank = ranks[k];
+                    sorted_columns[rank] = columns[k];
+                    sorted_values[rank] = values[k];
+                }
             }
         }
     });

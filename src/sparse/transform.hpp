@@ -77,8 +77,10 @@ public:
         return columns_.data();
     }
 
-    /// The place of each in the sorted row.
-    const Column* ranks(Index count);
+    /// The room may hold several rows, which must be ranked in turn.
+    void rank(Index start, Index count);
+    /// The place of each column in its sorted row.
+    const Column* ranks() const { return ranks_.data(); }
 
 private:
     static constexpr Index spare = 8;

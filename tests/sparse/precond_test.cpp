@@ -453,6 +453,40 @@ TEST(Precond, DefaultsGiveASystemWithNoSolutionItsBestFit)
     }
 }
 
+TEST(Precond, EveryFormOfSliceServesALargeHermitianMatrix)
+{
+    // Its 12 MiB of values are stored by half. Gaps, and rows unlike the rest, leave slices that cannot
+    // share.
+    for (const auto& [precision, n] : {std::pair(Precision{'s'}, 60013), {z, 15013}}) {
+        std::vector<std::int32_t> starts = {0};
+        std::vector<std::int32_t> columns;
+        Values values;
+        for (int i = 0; i < n; ++i) {
+            for (int k = -30; k <= 30; ++k) {
+                const int j = i + k * std::abs(k);
+                if (j >= 0 && j < n && (k == 0 || (i + j) % 29 != 0)) {
+                    columns.push_back(j);
+                    values.emplace_back(k == 0 ? 640 : (i + j) % 7 - 3, precision.is_complex() ? k % 3 : 0);
+                }
+            }
+            for (int far = 1000; i % 1000 == 0 && i < 5000 && far < 9000; far += 10) {
+                columns.push_back(i + far);
+                values.emplace_back(0);
+            }
+            starts.push_back(static_cast<int>(columns.size()));
+        }
+        Sparse A(precision);
+        A.entries.rows = A.entries.cols = n;
+        ASSERT_EQ(call(precision, "csr", &A.handle, std::int64_t{n}, std::int64_t{n}, starts.data(),
+                       columns.data(), Packed(precision, values).data(), 0),
+                  0);
+        const Values b = random_values(precision, n);
+        const Solved solved = A.solve(b);
+        EXPECT_EQ(solved.method, MORSE_SPARSE_CG);
+        expect_close(A.times(solved.x), b, tolerance(precision));
+    }
+}
+
 TEST(Precond, AStoredZeroIsNoEntryInALongRow)
 {
     Entries A{2, 99, {}, {}, {}};

@@ -165,16 +165,67 @@ MORSE_INLINE void fetch_earlier(Index row, const T*... vectors)
     (__builtin_prefetch(reinterpret_cast<const char*>(vectors + row) - 2048), ...);
 }
 
+/// Sums for some packs of a slice with diagonals, from row `row` on. One loop over the slots serves them all.
+template <int Packs, class T>
+MORSE_INLINE void diagonal_products(const Slice<T>& slice, Index row, const T* x, Pack<T> (&sums)[Packs])
+{
+    const Index lane = row & (slice_rows - 1);
+    const auto* distances = static_cast<const std::int32_t*>(slice.index);
+    MORSE_UNROLL
+    for (int p = 0; p < Packs; ++p) {
+        sums[p] = zero<T>();
+    }
+    if (slice.kind == SliceKind::Folded) {
+        const auto* own = static_cast<const std::int32_t* const*>(slice.index);
+        const auto* borrowed = reinterpret_cast<const BorrowedSlot<T>*>(own + 1);
+        distances = *own;
+        for (Index k = 0; k < slice.origin; ++k) {
+            const Index distance = distances[k - slice.origin];
+            const auto turn =
+                hn::Set(Tag<T>(), static_cast<Real<T>>(slice_rows - lane - (distance & (slice_rows - 1))));
+            MORSE_UNROLL
+            for (int p = 0; p < Packs; ++p) {
+                const Index i = p * lanes<T>;
+                const Pack<T> a =
+                    choose<T>(hn::Lt(hn::Iota(Tag<T>(), i), turn), load(borrowed[k].head + lane + i),
+                              load(borrowed[k].tail + lane + i));
+                sums[p] = add_slot(conjugated(a), load(x + row + distance + i), sums[p]);
+            }
+        }
+    }
+    const T* values = slice.values + lane;
+    for (Index k = 0; k < Index{slice.slots}; ++k, values += slice_rows) {
+        MORSE_UNROLL
+        for (int p = 0; p < Packs; ++p) {
+            sums[p] =
+                add_slot(load(values + p * lanes<T>), load(x + row + distances[k] + p * lanes<T>), sums[p]);
+        }
+    }
+}
+
 template <class T>
 void multiply(const Slice<T>* A, Index first, Index count, const T* x, T* y)
 {
-    for (Index i = 0; i < count; i += lanes<T>) {
-        fetch_later_values(A, first + i);
-        const Pack<T> sum = product(A, first + i, x);
-        if (i + lanes<T> <= count) {
-            store(sum, y + i);
+    constexpr int packs = std::min(slice_rows / lanes<T>, is_complex<T> ? 2 : 4);
+    for (Index top = 0; top < count; top += packs * lanes<T>) {
+        fetch_later_values(A, first + top);
+        const Slice<T>& slice = A[static_cast<std::size_t>(first + top) / slice_rows];
+        Pack<T> sums[packs];
+        if (slice.kind == SliceKind::Diagonals || slice.kind == SliceKind::Folded) {
+            diagonal_products(slice, first + top, x, sums);
         } else {
-            store(sum, y + i, Part<T>(count - i));
+            MORSE_UNROLL
+            for (int p = 0; p < packs; ++p) {
+                sums[p] = product(A, first + top + p * lanes<T>, x);
+            }
+        }
+        MORSE_UNROLL
+        for (int p = 0; p < packs; ++p) {
+            if (const Index i = top + p * lanes<T>; i + lanes<T> <= count) {
+                store(sums[p], y + i);
+            } else if (i < count) {
+                store(sums[p], y + i, Part<T>(count - i));
+            }
         }
     }
 }

@@ -200,7 +200,8 @@ private:
         if (n * Index{sizeof(T)} > settings().l2_cache) {
             spread_fetches(std::span(terms_).first(pass.term_count));
         }
-        const Index pitch = round_up(sum_count_, 4);
+        // The sums lie close, since each cache line of them must travel between the threads.
+        const Index pitch = sum_count_;
         if (sums_.size() < chunks_.count * pitch) {
             sums_ = Array<ComplexDouble>(chunks_.count * pitch);
         }

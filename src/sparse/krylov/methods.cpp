@@ -48,6 +48,14 @@ void bicgstab(Search& s)
         v = s.A * y;
         const Scalar alpha = rho / dot(shadow, v);
         r -= alpha * v;
+        // Where M is dear, it pays to look whether half a step was enough.
+        if (!s.M.is_pointwise()) {
+            if (const Scalar halfway = norm(r); s.would_converge(halfway)) {
+                s.advance(alpha * y, halfway);
+                s.recorder.flush();
+                continue;
+            }
+        }
         const Input z = s.M(r, room_z);
         t = s.A * z;
         const Scalar omega = quotient_or_zero(dot(t, r), dot(t, t));

@@ -66,6 +66,11 @@ public:
     void advance(Sum step, const Scalar& residual) { recorder.advance(x, saved_, std::move(step), residual); }
     /// For a method that keeps its scalars on the host, and whose residuals never rise. Returns is_running().
     bool note(double residual);
+    /// Waits for the machine.
+    bool would_converge(const Scalar& residual)
+    {
+        return std::islessequal(recorder.value(residual), watch_.target);
+    }
     void halt(Status reason) { watch_.halt(0, reason); }
     /// A first vector for the dual space.
     Vec shadow();

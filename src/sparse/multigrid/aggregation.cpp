@@ -345,7 +345,8 @@ CoarseRows<T> sum_rows(const Csr<T>& A, const Aggregates& aggregates, Index bloc
         if (abs1(sums[row - shift]) <= 64 * std::numeric_limits<Real<T>>::epsilon() * abs1(fine_diagonal)) {
             sums[row - shift] = fine_diagonal;
         }
-        const Column* ranks = order.ranks(count);
+        order.rank(0, count);
+        const Column* ranks = order.ranks();
         for (Index k = 0; k < count; ++k) {
             result.columns[filled + ranks[k]] = slots[k] + shift;
             result.values[filled + ranks[k]] = static_cast<T>(std::exchange(sums[slots[k]], 0));

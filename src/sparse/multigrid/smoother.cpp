@@ -74,8 +74,18 @@ public:
             rest_.columns = rest_columns_.data();
             lower_.first_row = upper_.first_row = rest_.first_row = top;
             rest_count_ = 0;
+            // Each step is a chain of slow instructions, so the rows take it together.
+            Cuts cuts[slice_rows];
+            T diagonals[slice_rows];
             for (Index i = top; i < end; ++i) {
-                split_row(i, i - top);
+                cuts[i - top] = cut_row(A_, i, block_);
+            }
+            for (Index i = top; i < end; ++i) {
+                const Cuts& at = cuts[i - top];
+                diagonals[i - top] = input_.is_alone ? modified_diagonal(i, at) : values_[at.diagonal];
+            }
+            for (Index i = top; i < end; ++i) {
+                split_row(i, i - top, cuts[i - top], diagonals[i - top]);
             }
             for (Index i = end; i < top + slice_rows; ++i) {
                 pad_row(i, i - top);
@@ -91,9 +101,8 @@ public:
     }
 
 private:
-    void split_row(Index i, Index lane)
+    void split_row(Index i, Index lane, const Cuts& at, T diagonal)
     {
-        const Cuts at = cut_row(A_, i, block_);
         const bool has_rest = at.lower != A_.starts[i] || at.inside != at.before ||
                               at.beyond_after != at.upper || at.outside != A_.starts[i + 1];
         lower_.starts[lane] = at.lower;
@@ -101,7 +110,6 @@ private:
         upper_.starts[lane] = at.upper;
         upper_.ends[lane] = at.outside;
         rest_.starts[lane] = rest_count_;
-        const T diagonal = input_.is_alone ? modified_diagonal(i, at) : values_[at.diagonal];
         const T pivot = has_rest || input_.mirror != nullptr ? take_rest(i, at, diagonal) : diagonal;
         rest_.ends[lane] = rest_count_;
         const T inverse = inverses_[lane] = reciprocal(pivot);
