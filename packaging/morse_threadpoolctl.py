@@ -4,6 +4,9 @@ import ctypes
 
 import threadpoolctl  # type: ignore[import-not-found]
 
+if not hasattr(threadpoolctl, "register"):
+    raise ImportError(f"MORSE's controller needs threadpoolctl 3.2 or later, not {threadpoolctl.__version__}")
+
 
 class MorseController(threadpoolctl.LibController):  # type: ignore[misc]
     user_api = "blas"

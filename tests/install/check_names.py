@@ -2,10 +2,13 @@
 
 import ctypes
 import os
+import runpy
 import subprocess
 import sys
 import unittest
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 
 LIBDIR = Path(sys.argv[1])
 ILLEGAL_VALUE = -104
@@ -65,6 +68,14 @@ class ThreadCountTest(unittest.TestCase):
         self.assertEqual(all_cores[1], all_cores[2])
         for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
             self.assertEqual(thread_counts([0, 5000, 1], **{name: "1"}), [(0, 1, 1), all_cores, (0, 1, 1)])
+
+    def test_an_old_threadpoolctl_is_named_as_the_obstacle(self) -> None:
+        controller = Path(__file__).parents[2] / "packaging/morse_threadpoolctl.py"
+        with (
+            mock.patch.dict(sys.modules, threadpoolctl=SimpleNamespace(__version__="3.1.0")),
+            self.assertRaisesRegex(ImportError, "3.2 or later, not 3.1.0"),
+        ):
+            runpy.run_path(str(controller))
 
 
 if __name__ == "__main__":

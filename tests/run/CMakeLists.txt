@@ -16,8 +16,12 @@ endforeach()
 # Its table of symbols has the older form.
 target_link_options(run_blas64 PRIVATE LINKER:--hash-style=sysv)
 
-add_executable(run_sanitized guest.c)
-target_link_libraries(run_sanitized PRIVATE -fsanitize=address run_blas32 Threads::Threads ${CMAKE_DL_LIBS})
+include(CheckLinkerFlag)
+check_linker_flag(C -fsanitize=address MORSE_HAS_ADDRESS_SANITIZER)
+if(MORSE_HAS_ADDRESS_SANITIZER)
+    add_executable(run_sanitized guest.c)
+    target_link_libraries(run_sanitized PRIVATE -fsanitize=address run_blas32 Threads::Threads ${CMAKE_DL_LIBS})
+endif()
 
 add_test(NAME run.command COMMAND "${MORSE_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/check_run.py"
     $<TARGET_FILE:morse_cli> $<TARGET_FILE:morse> "${CMAKE_CURRENT_BINARY_DIR}/..")

@@ -207,6 +207,7 @@ class Loading(unittest.TestCase):
             result = run(sys.executable, "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])", plugin)
             self.assertEqual(result.stdout, SOLVED)
 
+    @unittest.skipUnless((BUILT / "run/run_sanitized").exists(), "the compiler lacks AddressSanitizer")
     def test_a_program_with_address_sanitizer(self) -> None:
         result = run(BUILT / "run/run_sanitized", "solve", ASAN_OPTIONS="detect_leaks=0")
         self.assertEqual((result.stdout, result.stderr), (SOLVED, ""))
