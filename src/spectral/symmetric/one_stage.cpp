@@ -7,7 +7,7 @@
 #include "blas/matrix_copy.hpp"
 #include "core/scratch.hpp"
 #include "kernels/family.hpp"
-#include "kernels/symmetric_reduction.hpp"
+#include "kernels/fused_reduction.hpp"
 #include "lapack/householder.hpp"
 #include "runtime/crew.hpp"
 #include "runtime/threads.hpp"
@@ -19,9 +19,9 @@ namespace {
 constexpr Index widest_panel = 32;
 
 template <class T>
-const kernels::SymmetricKernels<T>& symmetric_kernels()
+const kernels::FusedKernels<T>& fused_kernels()
 {
-    return kernels::family<kernels::SymmetricKernels<T>>();
+    return kernels::family<kernels::FusedKernels<T>>();
 }
 
 /// The nanoseconds of a fused pass.
@@ -52,7 +52,7 @@ struct Largest {
 template <class T>
 std::optional<ExactScale> load(const kernels::FusedReduction<T>& job, const runtime::Crew& crew, int sharers)
 {
-    const auto& kernel = symmetric_kernels<T>();
+    const auto& kernel = fused_kernels<T>();
     const Largest<Real<T>> largest = crew.sum(sharers, [&, sharers](int sharer) {
         Largest<Real<T>> mine{0};
         for (Index piece = sharer; piece < job.pieces; piece += sharers) {
@@ -63,7 +63,7 @@ std::optional<ExactScale> load(const kernels::FusedReduction<T>& job, const runt
     if (!std::isfinite(largest.size)) {
         return std::nullopt;
     }
-    const ExactScale scale(largest.size, kernels::reduction_exponent<T>);
+    const ExactScale scale(largest.size, reduction_exponent<T>);
     crew.sum(sharers, [&, sharers](int sharer) {
         for (Index piece = sharer; piece < job.pieces; piece += sharers) {
             kernel.scale(job, piece, static_cast<Real<T>>(scale.root()));
@@ -207,7 +207,7 @@ Index OneStage<T>::size_for(Index n)
 template <class T>
 std::optional<ExactScale> OneStage<T>::reduce_fused(T* memory, bool must_finish) const
 {
-    const auto& kernel = symmetric_kernels<T>();
+    const auto& kernel = fused_kernels<T>();
     const Index n = A.rows;
     const kernels::FusedReduction<T> job{
         A, d, e, tau, (n + kernel.lanes - 1) & -kernel.lanes, pieces_for<T>(n), memory};

@@ -8,6 +8,10 @@
 
 namespace morse::spectral {
 
+/// The kernels add squares without care, on a matrix whose largest element is just under 2 to this power.
+template <class T>
+inline constexpr int reduction_exponent = sizeof(Real<T>) == 4 ? 40 : 400;
+
 /// A reduction in sytrd's format. That of an upper triangle is the lower one, read from the last row and
 /// column back.
 template <class T>

@@ -3,8 +3,8 @@
 #include "blas/matrix_copy.hpp"
 #include "blas/product.hpp"
 #include "blas/scale.hpp"
+#include "kernels/band_chase.hpp"
 #include "kernels/family.hpp"
-#include "kernels/symmetric_reduction.hpp"
 #include "kernels/table.hpp"
 #include "spectral/chase.hpp"
 #include "spectral/symmetric/reduction.hpp"
@@ -319,7 +319,7 @@ lapack::Orthogonal<T> TwoStage<T>::first_q() const
 template <class T>
 void TwoStage<T>::chase(T* memory, T* work, Real<T>* d, Real<T>* e)
 {
-    const auto& kernel = kernels::family<kernels::SymmetricKernels<T>>();
+    const auto& kernel = kernels::family<kernels::ChaseKernels<T>>();
     const Index n = A_.rows;
     if (memory != nullptr) {
         chased_.emplace(n, b_, memory);
@@ -333,7 +333,7 @@ void TwoStage<T>::chase(T* memory, T* work, Real<T>* d, Real<T>* e)
             largest = std::max(largest, abs1(band(i, j)));
         }
     }
-    const ExactScale scale(largest, kernels::reduction_exponent<T>);
+    const ExactScale scale(largest, reduction_exponent<T>);
     const auto root = static_cast<Real<T>>(scale.root());
     std::transform(work, work + band_size(n), work, [=](T x) { return x * root * root; });
 

@@ -1,4 +1,4 @@
-// Kernels that reduce a Hermitian matrix to tridiagonal form.
+// Kernels that reduce a Hermitian matrix to tridiagonal form, with one pass for each column.
 #pragma once
 
 #include <bit>
@@ -6,10 +6,6 @@
 #include "core/view.hpp"
 
 namespace morse::kernels {
-
-/// The kernels add squares without care, on a matrix whose largest element is just under 2 to this power.
-template <class T>
-inline constexpr int reduction_exponent = sizeof(Real<T>) == 4 ? 40 : 400;
 
 inline constexpr Index most_fused_pieces = 16;
 
@@ -46,21 +42,8 @@ struct Sharing {
     Index sharers;
 };
 
-/// A band of width b, with room for bulges: 2 widest_chase diagonals below the main one and a vector above,
-/// and as many further rows and columns. All that room starts as zeros.
 template <class T>
-struct ChasedBand {
-    T* data;
-    Index col_stride;
-    Index b;
-
-    T& operator()(Index i, Index j) const { return data[i + j * col_stride]; }
-};
-
-inline constexpr Index widest_chase = 32;
-
-template <class T>
-struct SymmetricKernels {
+struct FusedKernels {
     Index lanes;
 
     /// Makes a piece of the copy. Returns the largest size of a real or imaginary part, or Inf if one is NaN.
@@ -69,13 +52,6 @@ struct SymmetricKernels {
     void (*scale)(const FusedReduction<T>& job, Index piece, Real<T> root);
     /// Finds the reflection of column k, from the sums of so many sharers, and does one's part of its pass.
     void (*step)(const FusedReduction<T>& job, Index k, Index sums, Sharing sharing, Index sharer);
-
-    /// Finds the reflection of b elements of a column, and leaves beta and zeros there. Returns tau.
-    /// v has widest_chase elements.
-    T (*annihilate)(T* column, Index b, T* v);
-    /// Applies a reflection to the b columns from number j on, and replaces it by the one that clears the
-    /// first column of the bulge, which it applies to the others. Returns the new tau.
-    T (*chase)(const ChasedBand<T>& band, Index j, T* v, T tau);
 };
 
 } // namespace morse::kernels
