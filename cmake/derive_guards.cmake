@@ -18,7 +18,7 @@ foreach(prototype IN LISTS prototypes)
     list(APPEND routines ${name})
 endforeach()
 
-function(append_entry name reads gives)
+function(append_entry name reads mends gives)
     set(parameters "${parameters_of_${name}}")
     string(REGEX REPLACE "lapack_(int|logical)" "Int" parameters "${parameters}")
     string(REGEX REPLACE "lapack_complex_([a-z]+)" "std::complex<\\1>" parameters "${parameters}")
@@ -50,7 +50,7 @@ ${reads}        if (guard.has_stand_ins()) {
     if (guard.must_fail(info)) {
         ${gives};
     }
-}
+${mends}}
 ")
     set(entries "${entries}" PARENT_SCOPE)
 endfunction()
@@ -60,13 +60,16 @@ file(STRINGS "${TABLE}" lines REGEX "^[^#]")
 foreach(line IN LISTS lines)
     if(line MATCHES "^ +reads (.+)")
         string(APPEND reads "        guard.${CMAKE_MATCH_1};\n")
+    elseif(line MATCHES "^ +then (.+)")
+        set(mends "    if (guard.has_results(info)) {\n        ${CMAKE_MATCH_1};\n    }\n")
     elseif(line MATCHES "^ +gives (.+)")
         set(gives "${CMAKE_MATCH_1}")
         foreach(name IN LISTS names)
-            append_entry(${name} "${reads}" "${gives}")
+            append_entry(${name} "${reads}" "${mends}" "${gives}")
         endforeach()
     else()
         set(reads "")
+        set(mends "")
         set(names ${routines})
         list(FILTER names INCLUDE REGEX "^${line}$")
         if(NOT names)

@@ -6,6 +6,7 @@
 #include <complex>
 
 #include "interface/flags.hpp"
+#include "spectral/nonsymmetric/pairs.hpp"
 
 /// Declares `morse_reference_NAME`. Using that name makes the build keep the reference's NAME under it.
 #define MORSE_REFERENCE extern "C" __attribute__((visibility("hidden")))
@@ -97,11 +98,21 @@ public:
         flag = is_broken && is(flag, letter) ? instead : flag;
     }
 
+    /// For some jobs LAPACKE allocates no workspace, though the routine writes to it.
+    template <class T>
+    void provide(T*& work, Index count)
+    {
+        work = work != nullptr ? work : static_cast<T*>(zeros(std::max<Index>(count, 1), sizeof(T)));
+    }
+
     /// False if the memory for zeros was refused, so that the reference cannot be called.
     bool has_stand_ins() const { return !is_refused_; }
 
-    /// Whether an input was not finite, in a call that is otherwise legal.
-    bool must_fail(const Int* info) const { return is_spoilt_ && (is_refused_ || *info >= 0); }
+    /// Whether that is so, or an input was not finite in a call that is otherwise legal.
+    bool must_fail(const Int* info) const { return is_refused_ || (is_spoilt_ && *info >= 0); }
+
+    /// Whether the reference has solved the caller's own problem.
+    bool has_results(const Int* info) const { return !is_spoilt_ && !is_query_ && *info == 0; }
 
 private:
     /// Element (i, j) is read if -above <= i - j <= below. Unless packed, it lies at origin + i + j stride.
@@ -135,6 +146,13 @@ private:
     bool is_query_;
     bool is_refused_ = false;
 };
+
+/// For the real Schur form that a driver of the reference has left in `a`.
+template <class R>
+[[gnu::noinline]] void keep_pairs(const R* a, Index n, Index lda, R* im)
+{
+    spectral::nonsymmetric::keep_pairs<R>(column_major(a, n, n, lda), {im, n, 1});
+}
 
 /// Fills a result with NaN.
 template <class T>

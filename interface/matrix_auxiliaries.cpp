@@ -90,11 +90,29 @@ Flag<Norm> norm_flag(const char* flag)
     }
 }
 
+/// The reference's trsyl3 passes as `work` an allocation of its own, which it has not checked.
+template <class T>
+[[gnu::noinline]] Real<T> infinity_norm_without_work(const Matrix<const T>& A)
+{
+    constexpr Index most_rows = 256;
+    Real<T> sums[most_rows];
+    Real<T> largest = 0;
+    for (Index i = 0; i < A.rows && !std::isnan(largest); i += most_rows) {
+        const Matrix<const T> rows = A.row_range(i, std::min(most_rows, A.rows - i));
+        const Real<T> norm = lapack::band_norm(Norm::Infinity, whole(rows), Diag::NonUnit, sums);
+        largest = std::isless(norm, largest) ? largest : norm;
+    }
+    return largest;
+}
+
 template <class T>
 Real<T> lange(Flag<Norm> norm, Index m, Index n, const T* a, Index lda, Real<T>* work)
 {
     if (!norm.legal || m <= 0 || n <= 0) {
         return 0;
+    }
+    if (work == nullptr && norm.value == Norm::Infinity) {
+        return infinity_norm_without_work(column_major(a, m, n, lda));
     }
     return lapack::band_norm(norm.value, whole(column_major(a, m, n, lda)), Diag::NonUnit, work);
 }

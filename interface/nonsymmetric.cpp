@@ -176,6 +176,15 @@ bool trevc3(char side, char howmny, Index n, const T* t, Index ldt, T* vl, Index
     return true;
 }
 
+/// After the reference's geev.
+template <class T>
+void mend(const T* a, Index lda, const Eigenvalues<Real<T>>& values, Int info)
+{
+    if constexpr (!is_complex<T>) {
+        keep_pairs(a, info == 0 ? values.im.size : 0, lda, values.im.data);
+    }
+}
+
 template <class T>
 bool geev(const Call& call, char jobvl, char jobvr, Index n, T* a, Index lda,
           const Eigenvalues<Real<T>>& values, T* vl, Index ldvl, T* vr, Index ldvr, Workspace<T> work)
@@ -291,6 +300,7 @@ MORSE_FOR_COMPLEX(MORSE_COMPLEX_TREVC3, trevc3)
                   vl, *ldvl, vr, *ldvr, {work, *lwork})) {                                                   \
             morse_reference_##name##_(jobvl, jobvr, n, a, lda, MORSE_LIST values, vl, ldvl, vr, ldvr, work,  \
                                       lwork, MORSE_LIST last, 1, 1);                                         \
+            mend(a, *lda, eigenvalues(MORSE_LIST values, *n), *info);                                        \
         }                                                                                                    \
     }
 #define MORSE_REAL_GEEV(name, T)                                                                             \

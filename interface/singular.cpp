@@ -1,7 +1,8 @@
 // LAPACK's singular value decomposition, and least squares by means of it.
 //
 // The drivers have memory of their own. Where that is refused, the reference's do the job in the caller's
-// workspace, so its least size is theirs.
+// workspace, so its least size is theirs. Its gelsd does not keep to the size that it documents, so only a
+// step of that is used.
 #include "blas/matrix_copy.hpp"
 #include "interface/call.hpp"
 #include "interface/guard.hpp"
@@ -9,6 +10,7 @@
 #include "interface/workspace.hpp"
 #include "spectral/singular/drivers.hpp"
 #include "spectral/singular/reduction.hpp"
+#include "spectral/singular/unblocked_least_squares.hpp"
 
 namespace morse::interface {
 namespace {
@@ -134,8 +136,7 @@ template <class T>
 bool gelss(const Call& call, const Sizes& size, Index nrhs, T* a, Index lda, T* b, Index ldb, Real<T>* s,
            Real<T> rcond, Int* rank, Workspace<T> work)
 {
-    const Index for_iteration = is_complex<T> ? 2 * size.small + size.large : 5 * size.small;
-    const Index least = size.small > 0 ? std::max(least_for_reduction<T>(size, nrhs), for_iteration) : 1;
+    const Index least = size.small > 0 ? least_for_gelss<T>(size, nrhs) : 1;
     if (!accepts_system(call, size, nrhs, lda, ldb, work.holds(least))) {
         return true;
     }
@@ -146,23 +147,40 @@ bool gelss(const Call& call, const Sizes& size, Index nrhs, T* a, Index lda, T* 
                         threshold, rank, Accuracy::Relative);
 }
 
-template <class T>
-bool gelsd(const Call& call, const Sizes& size, Index nrhs, T* a, Index lda, T* b, Index ldb, Real<T>* s,
-           Real<T> rcond, Int* rank, Workspace<T> work, Real<T>* rwork, Int* iwork)
+/// lalsd(rwork, uplo, leaf, n, nrhs, d, e, b, ldb, rcond, rank, work) calls the reference's.
+template <class T, class Lalsd>
+void gelsd(const Call& call, const Sizes& size, Index nrhs, T* a, Int lda, T* b, Int ldb, Real<T>* s,
+           Real<T> rcond, Int* rank, Workspace<T> work, Real<T>* rwork, Int* iwork, const Lalsd& lalsd)
 {
-    const GelsdSizes<T> sizes(size, nrhs);
-    if (!accepts_system(call, size, nrhs, lda, ldb, work.holds(sizes.least))) {
-        return true;
+    using R = Real<T>;
+    const Index k = size.small;
+    const TreeSizes tree(k, nrhs);
+    const Index least = k == 0 ? 1 : (is_complex<T> ? (2 + nrhs) * k : 3 * k + tree.reals);
+    if (!accepts_system(call, size, nrhs, lda, ldb, work.holds(least))) {
+        return;
     }
-    iwork[0] = static_cast<Int>(sizes.tree.integers);
+    const Matrix<T> A = column_major(a, size.m, size.n, lda);
+    const Matrix<T> B = column_major(b, size.large, nrhs, ldb);
+    if (std::islessequal(rcond, 0) || std::isgreaterequal(rcond, 1)) {
+        rcond = std::numeric_limits<R>::epsilon() / 2;
+    }
+    if (!work.is_query() && !solve_system(call, A, B, s, rcond, rank, Accuracy::Absolute)) {
+        R* const e = is_complex<T> ? rwork : reinterpret_cast<R*>(work.work);
+        T* const tau = work.work + (is_complex<T> ? 0 : k);
+        const auto solve = [&](const spectral::Bidiagonal<R>& bidiagonal, const Matrix<T>& C) {
+            const Int sizes[] = {TreeSizes::leaf, static_cast<Int>(k), static_cast<Int>(nrhs)};
+            lalsd(e + k, bidiagonal.uplo == Uplo::Upper ? "U" : "L", &sizes[0], &sizes[1], &sizes[2], s, e,
+                  C.data, &ldb, &rcond, rank, tau + 2 * k);
+            return spectral::Outcome{Ending::Finished, *call.info, *rank};
+        };
+        const spectral::Outcome outcome = spectral::solve_unblocked(A, B, s, rcond, e, tau, solve);
+        *rank = static_cast<Int>(outcome.rank);
+        conclude(call, outcome, s, k);
+    }
+    work.report(least);
     // The reference's size counts the longer side of a wide matrix.
-    Workspace<Real<T>>{rwork, 0}.report(sizes.tree.reals_if_complex + (size.large - size.m) * (1 + nrhs));
-    const bool is_default = std::islessequal(rcond, 0) || std::isgreaterequal(rcond, 1);
-    work.report(sizes.safe);
-    return work.is_query() ||
-           solve_system(call, column_major(a, size.m, size.n, lda), column_major(b, size.large, nrhs, ldb), s,
-                        is_default ? std::numeric_limits<Real<T>>::epsilon() / 2 : rcond, rank,
-                        Accuracy::Absolute);
+    Workspace<R>{rwork, 0}.report(tree.reals_if_complex + (size.large - size.m) * (1 + nrhs));
+    iwork[0] = static_cast<Int>(tree.integers);
 }
 
 template <class T>
@@ -282,21 +300,22 @@ MORSE_FOR_COMPLEX(MORSE_GESDD, gesdd, COMPLEX)
 MORSE_FOR_REAL(MORSE_GELSS, gelss, REAL)
 MORSE_FOR_COMPLEX(MORSE_GELSS, gelss, COMPLEX)
 
-#define MORSE_GELSD(name, T, KIND)                                                                           \
-    MORSE_REFERENCE void morse_reference_##name##_(MORSE_SYSTEM_PARAMETERS(T, KIND), Out<Int> iwork,         \
-                                                   Out<Int> info);                                           \
+#define MORSE_GELSD(name, T, KIND, lalsd)                                                                    \
+    extern "C" void MORSE_FORTRAN(lalsd)(                                                                    \
+        In<char>, In<Int>, In<Int>, In<Int>, Out<Real<T>>, Out<Real<T>>, Out<T>, In<Int>, In<Real<T>>,       \
+        Out<Int>, Out<T> MORSE_RWORK_##KIND(Out<Real<T>>), Out<Int>, Out<Int>, StringLength);                \
     MORSE_ENTRY void MORSE_FORTRAN(name)(MORSE_SYSTEM_PARAMETERS(T, KIND), Out<Int> iwork, Out<Int> info)    \
     {                                                                                                        \
-        if (!gelsd(lapack_call(#name, info), {*m, *n}, *nrhs, a, *lda, b, *ldb, s, *rcond, rank,             \
-                   {work, *lwork}, MORSE_RWORK_OR_##KIND(nullptr), iwork)) {                                 \
-            const auto told =                                                                                \
-                static_cast<Int>(std::min<Index>(*lwork, GelsdSizes<T>({*m, *n}, *nrhs).ample));             \
-            morse_reference_##name##_(m, n, nrhs, a, lda, b, ldb, s, rcond, rank, work,                      \
-                                      &told MORSE_RWORK_##KIND(rwork), iwork, info);                         \
-        }                                                                                                    \
+        gelsd(lapack_call(#name, info), {*m, *n}, *nrhs, a, *lda, b, *ldb, s, *rcond, rank, {work, *lwork},  \
+              MORSE_RWORK_OR_##KIND(nullptr), iwork,                                                         \
+              [=]([[maybe_unused]] Out<Real<T>> reals, auto... first) {                                      \
+                  MORSE_FORTRAN(lalsd)(first... MORSE_RWORK_##KIND(reals), iwork, info, 1);                  \
+              });                                                                                            \
     }
-MORSE_FOR_REAL(MORSE_GELSD, gelsd, REAL)
-MORSE_FOR_COMPLEX(MORSE_GELSD, gelsd, COMPLEX)
+MORSE_GELSD(sgelsd, float, REAL, slalsd)
+MORSE_GELSD(dgelsd, double, REAL, dlalsd)
+MORSE_GELSD(cgelsd, ComplexFloat, COMPLEX, clalsd)
+MORSE_GELSD(zgelsd, ComplexDouble, COMPLEX, zlalsd)
 
 #define MORSE_GEBRD(name, T)                                                                                 \
     MORSE_ENTRY void MORSE_FORTRAN(name)(In<Int> m, In<Int> n, Out<T> a, In<Int> lda, Out<Real<T>> d,        \

@@ -49,19 +49,20 @@ Index least_for_gesdd(const Sizes& size, char jobz)
     return k * k + copy + std::max(3 * k + for_bidiagonal, jobz == 'A' ? k + size.large : 0);
 }
 
-/// What the reference's least squares need for their reduction, and for the right-hand sides.
 template <class T>
-Index least_for_reduction(const Sizes& size, Index nrhs)
+Index least_for_gelss(const Sizes& size, Index nrhs)
 {
     const Index rows = size.m >= size.n && size.reaches(1.6F) ? size.small : size.large;
-    return (is_complex<T> ? 2 : 3) * size.small + std::max(rows, nrhs);
+    const Index for_iteration = is_complex<T> ? 2 * size.small + size.large : 5 * size.small;
+    return std::max((is_complex<T> ? 2 : 3) * size.small + std::max(rows, nrhs), for_iteration);
 }
 
-/// The workspaces of the reference's divide and conquer in gelsd.
+/// The workspaces of lalsd, the reference's divide and conquer for gelsd.
 struct TreeSizes {
+    static constexpr Index leaf = 25;
+
     TreeSizes(Index k, Index nrhs)
     {
-        constexpr Index leaf = 25;
         Index levels = 0;
         while (levels == 0 ? 2 * k > leaf + 1 : k >> levels > leaf) {
             ++levels;
@@ -76,24 +77,6 @@ struct TreeSizes {
     Index reals;
     Index reals_if_complex;
     Index integers;
-};
-
-template <class T>
-struct GelsdSizes {
-    GelsdSizes(const Sizes& size, Index nrhs) : tree(std::max<Index>(size.small, is_complex<T> ? 0 : 1), nrhs)
-    {
-        const Index k = size.small;
-        const Index for_tree = is_complex<T> ? (2 + nrhs) * k : 3 * std::max<Index>(k, 1) + tree.reals;
-        const bool is_wide = size.m < size.n;
-        ample = std::max({least_for_reduction<T>(size, nrhs), for_tree, Index{1}});
-        least = k == 0 ? 1 : (is_wide ? for_tree : ample);
-        safe = std::max(ample, is_complex<T> && is_wide && size.reaches(1.6F) ? k * (k + 4 + nrhs) : 0);
-    }
-
-    TreeSizes tree;
-    Index least; ///< For a wide matrix the reference accepts less than it may need.
-    Index ample; ///< Told of more, the complex reference may choose a layout that does not fit.
-    Index safe;  ///< What it may write when told of `ample`.
 };
 
 } // namespace morse::interface

@@ -11,9 +11,9 @@ import unittest
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
-from re import fullmatch
+from re import findall, fullmatch, search
 
-from sweep import NOT_DATA, Call, read_prototypes
+from sweep import NOT_DATA, Call, choose_all, read_prototypes
 
 os.environ["MORSE_NUM_THREADS"] = "1"
 library = ctypes.CDLL(sys.argv[1])
@@ -198,6 +198,32 @@ class Guards(unittest.TestCase):
         for call in legal_calls("[sdcz]+rscl", 1):
             call.run(library, holding(call, "sa", math.inf) | holding(call, "x", 3))
             self.assertEqual(first(call, "x"), 0)
+
+
+def through_lapacke(call: Call, header: str) -> int:
+    """Makes the call again, by the entry that allocates the workspaces. Returns `info`."""
+    prototype = search(rf"LAPACKE_{call.name}\( int matrix_layout,([^;]*)\);", header)
+    assert prototype is not None
+    arguments: list[object] = [102]
+    for declaration in prototype[1].split(","):
+        name = findall(r"\w+", declaration)[-1].lower()
+        index = position(call, name)
+        call.buffers[index].bytes[: len(call.contents[index])] = call.contents[index]
+        if "SELECT" in declaration:
+            arguments.append(choose_all)
+        else:
+            arguments.append(call.buffers[index].address if "*" in declaration else call.options[name])
+    return int(library["LAPACKE_" + call.name](*arguments))
+
+
+class Lapacke(unittest.TestCase):
+    def test_every_job_gets_the_workspace_that_it_writes_to(self) -> None:
+        header = Path(sys.argv[2]).with_name("lapacke.h").read_text()
+        outputs = {"geesx": "vs", "trsen": "t", "tgsen": "beta", "tgsna": "s", "gesvdq": "s"}
+        for call in legal_calls(f".({'|'.join(outputs)})", 12):
+            info, expected = first(call, "info"), first(call, outputs[call.name[1:]])
+            self.assertEqual(through_lapacke(call, header), info, (call.name, str(call)))
+            self.assertAlmostEqual(first(call, outputs[call.name[1:]]), expected, places=3)
 
 
 class Flags(unittest.TestCase):

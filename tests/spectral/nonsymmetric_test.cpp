@@ -289,19 +289,62 @@ TEST(Nonsymmetric, AwkwardMatricesConvergeAndTheirVectorsStayInRange)
     }
 }
 
+/// The right vectors from any real driver, through LAPACKE. B is the identity.
+Result right_vectors(Precision p, const std::string& driver, const Dense& A)
+{
+    const int n = A.rows();
+    const Operand a(p, A, Role::Update);
+    const Operand b(p, with_unit_diagonal(Dense(n, n)), Role::Update);
+    const Operand v(p, Dense(n, n), Role::Output);
+    const Operand re(p, Dense(n, 1), Role::Output);
+    const Operand im(p, Dense(n, 1), Role::Output);
+    std::vector<double> unused(n);
+    void* const x = unused.data();
+    std::array<int, 2> bounds{};
+    const auto call = [&](auto... arguments) {
+        EXPECT_EQ(invoke<int>(exported(p.spell("LAPACKE_?" + driver)), 102, arguments...), 0);
+    };
+    if (driver == "geev") {
+        call('N', 'V', n, a.data(), n, re.data(), im.data(), x, 1, v.data(), n);
+    } else if (driver == "geevx") {
+        call('N', 'N', 'V', 'N', n, a.data(), n, re.data(), im.data(), x, 1, v.data(), n, bounds.data(),
+             &bounds[1], x, x, x, x);
+    } else if (driver == "ggevx") {
+        call('N', 'N', 'V', 'N', n, a.data(), n, b.data(), n, re.data(), im.data(), x, x, 1, v.data(), n,
+             bounds.data(), &bounds[1], x, x, x, x, x, x);
+    } else {
+        call('N', 'V', n, a.data(), n, b.data(), n, re.data(), im.data(), x, x, 1, v.data(), n);
+    }
+    return {multiply_add(Value(0, 1), im.values(), Dense(1, 1, {}, 1), 1, re.values()),
+            {0, 0},
+            v.values(),
+            {0, 0}};
+}
+
+void check_underflowing_pair(Precision p, const std::string& driver, double unit)
+{
+    SCOPED_TRACE(p.letter + driver);
+    // The imaginary parts are 0.37 units.
+    const std::array elements{0, 1, 0, 0, 0, 1, -3, 1, 2};
+    const Dense A = from_formula(3, [&](int i, int j) { return elements.at(i + 3 * j); });
+    const Result found = right_vectors(p, driver, scaled(unit, A));
+    const int first = found.values(0).imag() > 0 ? 0 : 1;
+    ASSERT_GT(found.values(first).imag(), 0);
+    ASSERT_LT(found.values(first + 1).imag(), 0);
+    const Dense x = vector_of(p, found.right, found.values, first);
+    const Dense value = scaled(std::pow(frobenius_norm(x), -2), product(op('C', x), product(A, x)));
+    EXPECT_NEAR(value(0).imag(), 0.37, 0.01);
+    EXPECT_LT(residual(p, A, x, product(x, value)), most_spectral_error);
+}
+
 TEST(Nonsymmetric, APairStaysOneWhenItsImaginaryPartsUnderflow)
 {
     for (const Precision p : {Precision{'s'}, Precision{'d'}}) {
-        // The imaginary parts are 0.37 of the least subnormal number.
-        const double unit = p.is_single() ? 0x1p-149 : 0x1p-1074;
-        const std::array elements{0, 1, 0, 0, 0, 1, -3, 1, 2};
-        Dense A(3, 3);
-        A.for_each([&](int i, int j) { A(i, j) = unit * elements.at(i + 3 * j); });
-        const Result found = geev(p, A, 'N', 'V');
-        int pairs = 0;
-        found.values.for_each([&](int i, int /*j*/) { pairs += found.values(i).imag() > 0 ? 1 : 0; });
-        EXPECT_EQ(pairs, 1);
-        expect_normalized(p, found.right, found.values, true);
+        const double least = p.is_single() ? 0x1p-149 : 0x1p-1074;
+        for (const char* driver : {"geev", "geevx", "ggev", "ggev3", "ggevx"}) {
+            check_underflowing_pair(p, driver, least);
+        }
+        EXPECT_TRUE(refusing_memory(0, [&] { check_underflowing_pair(p, "geev", least); }));
     }
 }
 

@@ -27,6 +27,7 @@ public:
     Caller& operator=(const Caller&) = delete;
 
     Precision precision() const { return precision_; }
+    bool is_ours() const { return library_ == exported; }
     Random& random() { return trial_.random(); }
 
     Operand input(const Dense& A) { return trial_.place(A, Role::Update); }
@@ -59,8 +60,7 @@ public:
                 call.add({address});
             }
         }
-        const bool checks_flags =
-            std::exchange(Call::checks_flags, Call::checks_flags && library_ == exported);
+        const bool checks_flags = std::exchange(Call::checks_flags, Call::checks_flags && is_ours());
         EXPECT_EQ(call.run(), 0) << name;
         Call::checks_flags = checks_flags;
     }
@@ -410,6 +410,29 @@ struct Solution {
     int rank;
 };
 
+/// What LAPACK's documentation says that the least squares need, with leaves of order 25.
+struct DocumentedSizes {
+    DocumentedSizes(Precision precision, const std::string& name, int m, int n, int nrhs)
+    {
+        const int k = std::min(m, n);
+        const int levels = std::max(0, static_cast<int>(std::log2(k / 26.0)) + 1);
+        const int tree = (50 + 8 * levels) * k;
+        integers = (3 * levels + 11) * k;
+        if (name == "gelss") {
+            work = precision.is_complex() ? 2 * k + std::max({m, n, nrhs})
+                                          : 3 * k + std::max({2 * k, m, n, nrhs});
+            reals = 5 * k;
+        } else {
+            work = precision.is_complex() ? (2 + nrhs) * k : (12 + nrhs) * k + tree + 26 * 26;
+            reals = 10 * k + tree + 75 * nrhs + std::max(26 * 26, n * (1 + nrhs) + 2 * nrhs);
+        }
+    }
+
+    int work;
+    int reals;
+    int integers;
+};
+
 Solution solve(Caller& caller, const std::string& name, const Dense& A, const Dense& B)
 {
     const int m = A.rows();
@@ -419,9 +442,11 @@ Solution solve(Caller& caller, const std::string& name, const Dense& A, const De
     const Operand a = caller.input(A);
     const Operand b = caller.input(B);
     const Operand s = caller.reals(k);
-    const int lwork = (200 + nrhs) * (m + n) + 1000;
-    const Operand rwork = caller.reals(lwork);
-    const Pivots iwork(40 * k);
+    const DocumentedSizes least(caller.precision(), name, m, n, nrhs);
+    // The reference's gelsd needs more than it documents.
+    const int lwork = caller.is_ours() ? least.work : (200 + nrhs) * (m + n) + 1000;
+    const Operand rwork = caller.reals(least.reals);
+    const Pivots iwork(least.integers);
     int rank = -1;
     const Operand rcond = caller.reals(Values{std::sqrt(caller.precision().epsilon()) / 8});
     caller.call(name.c_str(), m, n, nrhs, a, a.stride(), b, b.stride(), s, rcond, &rank, caller.work(lwork),
@@ -499,30 +524,37 @@ TEST(Singular, FinishesWhenMemoryIsRefused)
     }
 }
 
-/// The workspace lies against a guard page.
-TEST(Singular, QueriedWorkspaceSufficesWithoutMemory)
+TEST(Singular, DocumentedWorkspaceSufficesWithoutMemory)
+{
+    const std::array<int, 3> shapes[] = {{9, 30, 17}, {9, 30, 1},  {3, 950, 2}, {28, 70, 40},
+                                         {30, 9, 17}, {950, 3, 1}, {31, 31, 3}, {1, 1, 1}};
+    for (const Precision precision : precisions) {
+        for (const char* name : {"gelsd", "gelss"}) {
+            EXPECT_TRUE(refusing_memory(0, [&] {
+                Call::checks_flags = false;
+                for (const auto& [m, n, nrhs] : shapes) {
+                    check_least_squares(precision, name, m, n, nrhs, Hard::Random);
+                }
+                check_least_squares(precision, name, 12, 40, 13, Hard::RankDeficient);
+                check_least_squares(precision, name, 12, 7, 2, Hard::NearlyOverflowing);
+                check_least_squares(precision, name, 7, 12, 2, Hard::NearlyUnderflowing);
+            }));
+        }
+    }
+}
+
+TEST(Singular, GelsdTakesEmptySystemsWithoutMemory)
 {
     for (const Precision precision : precisions) {
-        refusing_memory(0, [precision] {
-            Call::checks_flags = false;
-            const int m = 9;
-            const int n = 30;
-            const int nrhs = 17;
+        EXPECT_TRUE(refusing_memory(0, [&] {
             Caller caller(precision, 17);
-            const Operand a = caller.input(hard_general(caller.random(), precision, m + 2, n, Hard::Random));
-            const Operand b = caller.input(Dense(n, nrhs, {}, 1));
-            const Operand rwork = caller.reals(10000);
-            int rank = 0;
-            const auto solve_in = [&](const Operand& work, int size) {
-                caller.call("gelsd", m, n, nrhs, a, a.stride(), b, b.stride(), caller.reals(m),
-                            caller.reals(Values{-1}), &rank, work, size, caller.if_complex(rwork),
-                            Pivots(40 * m));
-                return static_cast<int>(caller.result(work)(0).real());
-            };
-            const int size = solve_in(caller.work(1), -1);
-            solve_in(caller.work(size), size);
-            EXPECT_EQ(rank, m);
-        });
+            const Solution of_zero = solve(caller, "gelsd", Dense(4, 9), Dense(9, 2, {}, 1));
+            EXPECT_EQ(of_zero.rank, 0);
+            EXPECT_EQ(frobenius_norm(of_zero.X), 0);
+            const Solution of_none = solve(caller, "gelsd", Dense(4, 9, {}, 1), Dense(9, 0));
+            EXPECT_EQ(of_none.rank, 1);
+            EXPECT_NEAR(of_none.S[0], 6, 24 * precision.epsilon());
+        }));
     }
 }
 

@@ -10,6 +10,7 @@
 #include "spectral/nonsymmetric/eigenvectors.hpp"
 #include "spectral/nonsymmetric/hessenberg.hpp"
 #include "spectral/nonsymmetric/largest.hpp"
+#include "spectral/nonsymmetric/pairs.hpp"
 #include "spectral/nonsymmetric/sizes.hpp"
 #include "spectral/nonsymmetric/tasks.hpp"
 #include "spectral/nonsymmetric/window.hpp"
@@ -52,8 +53,7 @@ Index decompose(const Matrix<T>& A, Span active, const Matrix<T>& Z, T* memory)
                     memory);
 }
 
-/// Multiplies those of S by to / from. Only its imaginary parts tell the caller of a pair, so they never
-/// vanish.
+/// Multiplies those of S by to / from.
 template <class T>
 void scale_eigenvalues(const Matrix<T>& S, Real<T> from, Real<T> to, const Eigenvalues<Real<T>>& values)
 {
@@ -61,11 +61,8 @@ void scale_eigenvalues(const Matrix<T>& S, Real<T> from, Real<T> to, const Eigen
     for (const Vector<R>& part : {values.re, values.im}) {
         lapack::lascl<R>(from, to, whole(column_major(part.data, 1, S.cols, part.stride)));
     }
-    for (Index k = 1; k < S.cols; ++k) {
-        if (order_before(S, k + 1) == 2 && values.im[k] == 0) {
-            values.im[k - 1] = std::numeric_limits<R>::denorm_min();
-            values.im[k] = -std::numeric_limits<R>::denorm_min();
-        }
+    if constexpr (!is_complex<T>) {
+        keep_pairs<R>(S, values.im);
     }
 }
 

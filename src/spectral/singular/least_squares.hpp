@@ -9,6 +9,27 @@
 
 namespace morse::spectral {
 
+/// The singular values in d that count, of a normalized matrix.
+template <class R>
+Index rank_of(const Bidiagonal<R>& B, R rcond)
+{
+    const R least = std::max(rcond * B.d[0], std::numeric_limits<R>::min());
+    return std::count_if(B.d, B.d + B.n, [least](R value) { return value > least; });
+}
+
+/// Takes the solution in the first rows of `sides`, and the residuals below, to the caller's scale.
+template <class T>
+void unscale_solution(const Matrix<T>& sides, Index rows, Real<T> matrix_factor, Real<T> sides_factor)
+{
+    if (matrix_factor != sides_factor) {
+        lapack::lascl(sides_factor, matrix_factor, whole(sides.row_range(0, rows)));
+    }
+    if (sides_factor != 1) {
+        const Matrix<T> residual = sides.row_range(rows, sides.rows - rows);
+        blas::omatcopy(T(1 / sides_factor), residual, residual);
+    }
+}
+
 /// A is N B F^T, with a near factor N and a far one F, where B is bidiagonal: lower if A is wide.
 template <class T>
 class LeastSquares {
@@ -57,13 +78,7 @@ public:
             if (is_complex<T>) {
                 blas::omatcopy(T(1), solution.conjugated(), solution);
             }
-            if (factor != sides_factor) {
-                lapack::lascl(sides_factor, factor, whole(solution));
-            }
-            if (sides_factor != 1) {
-                const Matrix<T> residual = sides_.row_range(solution.rows, sides_.rows - solution.rows);
-                blas::omatcopy(T(1 / sides_factor), residual, residual);
-            }
+            unscale_solution(sides_, solution.rows, factor, sides_factor);
         }
         for (Index i = 0; factor != 1 && i < n_; ++i) {
             B.d[i] /= factor;
@@ -98,19 +113,14 @@ private:
         is_wide_ ? factors_.transform_left(C, cols, memory) : factors_.transform_right(C);
     }
 
-    Index rank_of(const R* values) const
-    {
-        const R least = std::max(rcond_ * values[0], std::numeric_limits<R>::min());
-        return std::count_if(values, values + n_, [least](R value) { return value > least; });
-    }
-
     /// With full rank, substitution gives the solution, and no vector is needed.
     bool solve_if_regular(const Bidiagonal<R>& B) const
     {
         R* const values = copy_;
         std::copy_n(B.d, n_, values);
         std::copy_n(B.e, n_ - 1, values + n_);
-        if (iterate_qr<R>({n_, values, values + n_}, {}) != 0 || rank_of(values) < n_) {
+        const Bidiagonal<R> copy{n_, values, values + n_};
+        if (iterate_qr<R>(copy, {}) != 0 || rank_of(copy, rcond_) < n_) {
             return false;
         }
         for (Index step = 0; step < n_; ++step) {
@@ -139,7 +149,7 @@ private:
         const Matrix<R> V = real_corner(far_.C.empty() ? corner_ : far_.C, n_);
         exchange_triangle();
         const Index unconverged = bidiagonal_svd<R>(B, {given_, true}, {V}, accuracy_);
-        const Index rank = B.d[0] > 0 ? rank_of(B.d) : 0;
+        const Index rank = rank_of(B, rcond_);
         for (Index j = 0; j < n_; ++j) {
             for (Index i = 0; i < given_.rows; ++i) {
                 given_(i, j) = j < rank ? given_(i, j) / B.d[j] : 0;
