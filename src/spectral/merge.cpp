@@ -76,19 +76,34 @@ struct Slab {
     Index bottom;
 };
 
-constexpr std::size_t most_slabs = 4;
+constexpr Index most_slabs = 4;
+using Slabs = std::array<Slab, most_slabs>;
 
-/// Each slab needs a copy of its own rows only, but forms the secular vectors again. Some may be empty.
-std::array<Slab, most_slabs> slabs_of(Index top, Index rows, Index k)
+/// 1, 2 or 4 of them. Each needs a copy of its own rows only, but forms the secular vectors again.
+Slabs slabs_of(Index top, Index bottom, Index count)
 {
-    const Index bottom = rows - top;
-    const Index least = settings().tile_size != 0 ? 2 * settings().tile_size : 700;
-    if (std::min(rows, k) < least) {
+    if (count == 1) {
         return {Slab{0, top, bottom}};
     }
-    const Index upper = std::min(rows, k) < 3 * least ? 0 : top / 2;
-    const Index lower = std::min(rows, k) < 3 * least ? 0 : bottom / 2;
+    const Index upper = count == 2 ? 0 : top / 2;
+    const Index lower = count == 2 ? 0 : bottom / 2;
     return {Slab{0, upper, 0}, {upper, top - upper, 0}, {top, 0, lower}, {top + lower, 0, bottom - lower}};
+}
+
+/// For so many columns that reach the top rows, and the bottom ones.
+Index copy_size(const Slabs& slabs, Index top_cols, Index bottom_cols)
+{
+    Index size = 0;
+    for (const Slab& slab : slabs) {
+        size = std::max(size, padded(slab.top) * top_cols + padded(slab.bottom) * bottom_cols);
+    }
+    return size;
+}
+
+/// The most secular vectors that are formed at once.
+Index widest_panel(Index k)
+{
+    return round_up(std::max(std::clamp<Index>(k / 2, 96, 192), k / 8), 8);
 }
 
 /// Copies what the kept columns have in the first `top_rows` of these rows, and in the others.
@@ -115,6 +130,17 @@ std::pair<Matrix<R>, Matrix<R>> copy_kept(const Grouped<R>& grouped, const Matri
 }
 
 } // namespace
+
+template <class R>
+Index MergeRoom<R>::size_for(Index order)
+{
+    const Index tile = settings().tile_size;
+    const Index slabs =
+        order < (tile != 0 ? 2 * tile : 700) ? 1 : (order < (tile != 0 ? 6 * tile : 2100) ? 2 : 4);
+    const Index half = order / 2 + 1;
+    return copy_size(slabs_of(half, half, slabs), half, half) +
+           padded(order) * std::min(round_up(order, 8), widest_panel(order));
+}
 
 template <class R>
 bool find_roots(const Secular<R>& equation)
@@ -170,16 +196,17 @@ bool update_basis(const Basis<R>& basis, const Secular<R>& equation, const Index
         return false;
     }
     const Grouped<R> grouped = group(basis, equation, kept, columns.data(), reals.data());
-    const std::array<Slab, most_slabs> slabs = slabs_of(basis.top_rows, Q.rows, k);
-    Index copy_size = 0;
-    for (const Slab& slab : slabs) {
-        copy_size =
-            std::max(copy_size, padded(slab.top) * grouped.top + padded(slab.bottom) * grouped.bottom);
+    const Index panel = round_up(ceil_div(count, ceil_div(std::max<Index>(count, 1), widest_panel(k))), 8);
+    const Index most = std::max(basis.room.size, MergeRoom<R>::size_for(Q.cols));
+    Slabs slabs{};
+    Index size = most + 1;
+    for (Index pieces = 1; size > most && pieces <= most_slabs; pieces *= 2) {
+        slabs = slabs_of(basis.top_rows, Q.rows - basis.top_rows, pieces);
+        size = padded(k) * panel + copy_size(slabs, grouped.top, grouped.bottom);
     }
-    const Index panels = ceil_div(std::max<Index>(count, 1), std::max<Index>(192, k / 8));
-    const Index panel = round_up(ceil_div(count, panels), 8);
-    const Scratch<R> memory(copy_size + padded(k) * panel);
-    if (!memory) {
+    const Scratch<R> own(size > basis.room.size ? size : 0);
+    R* const memory = size > basis.room.size ? own.data() : basis.room.data;
+    if (!own) {
         return false;
     }
     for (const Slab& slab : slabs) {
@@ -187,12 +214,11 @@ bool update_basis(const Basis<R>& basis, const Secular<R>& equation, const Index
         if (rows.empty()) {
             continue;
         }
-        const auto [top, bottom] = copy_kept(grouped, rows, slab.top, memory.data());
+        const auto [top, bottom] = copy_kept(grouped, rows, slab.top, memory + padded(k) * panel);
         for_each_displaced(
             is_kept, k, [&](Index from, Index to) { std::copy_n(&rows(0, from), rows.rows, &rows(0, to)); });
         for (Index j = first; j < first + count; j += panel) {
-            const Matrix<R> S =
-                column_major(memory.data() + copy_size, k, std::min(panel, first + count - j), padded(k));
+            const Matrix<R> S = column_major(memory, k, std::min(panel, first + count - j), padded(k));
             secular_vectors(grouped.equation, j, S, left);
             blas::gemm(R(1), top, S.row_range(0, top.cols), R(0), rows.block(0, j, top.rows, S.cols));
             blas::gemm(R(1), bottom, S.row_range(k - bottom.cols, bottom.cols), R(0),
@@ -202,6 +228,8 @@ bool update_basis(const Basis<R>& basis, const Secular<R>& equation, const Index
     return true;
 }
 
+template struct MergeRoom<float>;
+template struct MergeRoom<double>;
 template struct Basis<float>;
 template struct Basis<double>;
 template decltype(find_roots<float>) find_roots<float>;

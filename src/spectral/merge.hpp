@@ -1,6 +1,7 @@
 // What the merges of divide and conquer share: the update of a block diagonal basis.
 #pragma once
 
+#include "spectral/merge_room.hpp"
 #include "spectral/secular.hpp"
 
 namespace morse::spectral {
@@ -14,6 +15,7 @@ struct Basis {
     Matrix<R> Q;
     Index top_rows;
     Support* support; ///< Of each column.
+    MergeRoom<R> room;
 
     /// (column i, column j) = (c i + s j, c j - s i).
     void rotate(Index i, Index j, R c, R s) const;
@@ -36,7 +38,7 @@ void for_each_displaced(const bool* is_kept, Index k, const Move& move)
 
 /// Columns [first, first + count) of Q become the vectors of those roots, in the basis of the columns
 /// `kept`, of which there is one for each pole. Deflated columns move as for_each_displaced() says.
-/// Returns false, with Q unchanged, if memory is refused: it takes a quarter of a large Q.
+/// Returns false, with Q unchanged, if memory is refused.
 template <class R>
 bool update_basis(const Basis<R>& basis, const Secular<R>& equation, const Index* kept, const bool* is_kept,
                   Index first, Index count, bool left = false);

@@ -28,3 +28,10 @@ foreach(isa avx2 portable scalar)
 endforeach()
 morse_spectral_test(tile8 -Large* MORSE_TILE_SIZE=8 MORSE_NUM_THREADS=3 SANITIZE)
 morse_spectral_test(large Large* MORSE_NUM_THREADS=3)
+
+# It has its own allocator, as the sanitizers do.
+if(NOT MORSE_SANITIZE)
+    add_executable(morse_spectral_memory_tests memory/heap.cpp memory/memory_test.cpp)
+    target_link_libraries(morse_spectral_memory_tests PRIVATE morse_test_support GTest::gtest_main)
+    add_test(NAME spectral.memory COMMAND morse_spectral_memory_tests --gtest_brief=1)
+endif()

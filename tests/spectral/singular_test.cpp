@@ -496,6 +496,8 @@ TEST(Singular, LeastSquares)
                 check_least_squares(precision, name, m, n, 1, Hard::Random);
                 check_least_squares(precision, name, m, n, 5, Hard::RankDeficient);
             }
+            check_least_squares(precision, name, 33, 30, 270, Hard::Random);
+            check_least_squares(precision, name, 27, 31, 129, Hard::RankDeficient);
             check_least_squares(precision, name, 12, 7, 2, Hard::NearlyOverflowing);
             check_least_squares(precision, name, 7, 12, 2, Hard::NearlyUnderflowing);
         }

@@ -80,8 +80,8 @@ class Tree {
 public:
     using Kind = typename Follower<R>::Kind;
 
-    Tree(Index n, const Side<R>& U, const Side<R>& V)
-        : n_(n), reals_(8 * n), indices_(3 * n), supports_(3 * n),
+    Tree(Index n, const Side<R>& U, const Side<R>& V, MergeRoom<R> room)
+        : n_(n), room_(room), reals_(8 * n), indices_(3 * n), supports_(3 * n),
           flags_(n), followers_{{U.Q, U.is_given ? Kind::Given : Kind::Vectors, true},
                                 {V.Q, V.is_given ? Kind::Given : Kind::Vectors, false},
                                 {column_major(reals_.data(), V.Q.rows == 0 || V.is_given ? 2 : 0, n, 2),
@@ -256,7 +256,8 @@ private:
             }
             const Index top_rows = follower.kind == Kind::Vectors ? middle + 1 : Q.rows / (is_given ? 1 : 2);
             merge.is_left[merge.base_count] = follower.is_left;
-            merge.bases[merge.base_count++] = {Q.col_range(0, node.n), top_rows, support};
+            merge.bases[merge.base_count++] = {Q.col_range(0, node.n), top_rows, support,
+                                               room_.part(first, node.n, n_)};
         }
         return merge;
     }
@@ -369,6 +370,7 @@ private:
     }
 
     Index n_;
+    MergeRoom<R> room_;
     Scratch<R> reals_; ///< The edges, d, e, and the four arrays of the secular equations.
     Scratch<Index> indices_;
     Scratch<Support> supports_;
@@ -378,7 +380,8 @@ private:
 
 /// Returns false, with B and a given side as they were, if QR iteration must do the job.
 template <class R>
-bool divide_and_conquer(const Bidiagonal<R>& B, const Side<R>& U, const Side<R>& V, Accuracy accuracy)
+bool divide_and_conquer(const Bidiagonal<R>& B, const Side<R>& U, const Side<R>& V, Accuracy accuracy,
+                        MergeRoom<R> room)
 {
     const Index n = B.n;
     const Matrix<R> given = U.is_given ? U.Q : V.Q.row_range(0, V.is_given ? V.Q.rows : 0);
@@ -399,7 +402,7 @@ bool divide_and_conquer(const Bidiagonal<R>& B, const Side<R>& U, const Side<R>&
     const Matrix<R> copy =
         column_major(accurate + 2 * n, given.rows, given.cols, std::max<Index>(given.rows, 1));
     blas::omatcopy(R(1), given, copy);
-    if (!Tree<R>(n, U, V).solve(B, B.d)) {
+    if (!Tree<R>(n, U, V, room).solve(B, B.d)) {
         blas::omatcopy(R(1), copy, given);
         return false;
     }
@@ -413,14 +416,15 @@ bool divide_and_conquer(const Bidiagonal<R>& B, const Side<R>& U, const Side<R>&
 } // namespace
 
 template <class R>
-Index bidiagonal_svd(const Bidiagonal<R>& B, const Side<R>& U, const Side<R>& V, Accuracy accuracy)
+Index bidiagonal_svd(const Bidiagonal<R>& B, const Side<R>& U, const Side<R>& V, Accuracy accuracy,
+                     MergeRoom<R> room)
 {
     if (B.uplo == Uplo::Lower) {
-        return bidiagonal_svd<R>({B.n, B.d, B.e}, V, U, accuracy);
+        return bidiagonal_svd<R>({B.n, B.d, B.e}, V, U, accuracy, room);
     }
     const Index forced = settings().tile_size;
     if (B.n > (forced != 0 ? std::max<Index>(forced, 4) : largest_undivided) && U.Q.rows + V.Q.rows > 0 &&
-        divide_and_conquer(B, U, V, accuracy)) {
+        divide_and_conquer(B, U, V, accuracy, room)) {
         return 0;
     }
     for (const Side<R>* side : {&U, &V}) {
@@ -431,7 +435,7 @@ Index bidiagonal_svd(const Bidiagonal<R>& B, const Side<R>& U, const Side<R>& V,
     return iterate_qr<R>(B, {.left = U.Q, .right = V.Q});
 }
 
-template Index bidiagonal_svd(const Bidiagonal<float>&, const Side<float>&, const Side<float>&, Accuracy);
-template Index bidiagonal_svd(const Bidiagonal<double>&, const Side<double>&, const Side<double>&, Accuracy);
+template decltype(bidiagonal_svd<float>) bidiagonal_svd<float>;
+template decltype(bidiagonal_svd<double>) bidiagonal_svd<double>;
 
 } // namespace morse::spectral

@@ -1,6 +1,7 @@
 // The singular vectors of a bidiagonal matrix, by divide and conquer or by QR iteration.
 #pragma once
 
+#include "spectral/merge_room.hpp"
 #include "spectral/singular/qr_iteration.hpp"
 
 namespace morse::spectral {
@@ -20,6 +21,7 @@ struct Side {
 /// B = U S V^T, for which d becomes S in falling order. The vectors on one side do not depend, but for
 /// rounding, on what is wanted of the other. Only one side may be given. Returns as iterate_qr().
 template <class R>
-Index bidiagonal_svd(const Bidiagonal<R>& B, const Side<R>& U, const Side<R>& V, Accuracy accuracy);
+Index bidiagonal_svd(const Bidiagonal<R>& B, const Side<R>& U, const Side<R>& V, Accuracy accuracy,
+                     MergeRoom<R> room = {});
 
 } // namespace morse::spectral

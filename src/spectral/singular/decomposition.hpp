@@ -25,10 +25,11 @@ public:
     Decomposition(Parts<T>& memory, const Matrix<T>& X, R* S, R* e, const Matrix<T>& left,
                   const Matrix<T>& right, Accuracy accuracy)
         : n_(X.cols), e_(e), accuracy_(accuracy), factors_(X, S, needs(X, left, right, accuracy), memory),
-          left_(memory, X, left), right_(memory, X, right)
+          left_(memory, X, left, factors_.rows_set_aside()), right_(memory, X, right, n_)
     {
-        const Index size = factors_.expansion_size(left.cols);
-        expansion_ = size > 0 ? memory.take(size) : nullptr;
+        if (!left.empty() || !right.empty()) {
+            factors_.take_room(memory, left.cols);
+        }
     }
 
     Outcome run(R factor, R largest)
@@ -38,23 +39,22 @@ public:
             return {Ending::Finished, factors_.info(0)};
         }
         const Bidiagonal<R> B = factors_.bidiagonal();
-        const Index unconverged =
-            bidiagonal_svd<R>(B, {real_corner(left_.C, n_)}, {real_corner(right_.C, n_)}, accuracy_);
+        const Index unconverged = bidiagonal_svd<R>(
+            B, {real_corner(left_.C, n_)}, {real_corner(right_.C, n_)}, accuracy_, factors_.merge_room());
         for (Index i = 0; factor != 1 && i < n_; ++i) {
             B.d[i] /= factor;
         }
         for (Index i = 0; e_ != nullptr && i + 1 < n_; ++i) {
             e_[i] = unconverged > 0 ? B.e[i] / factor : 0;
         }
-        if (!left_.C.empty()) {
-            adopt_corner(left_.C, n_);
-            factors_.transform_left(left_.C, n_, expansion_);
-        }
         if (!right_.C.empty()) {
             adopt_corner(right_.C, n_);
             factors_.transform_right(right_.C);
         }
-        left_.move_home();
+        if (!left_.C.empty()) {
+            adopt_corner(left_.C, n_);
+            factors_.finish_left(left_);
+        }
         right_.move_home();
         return {Ending::Finished, factors_.info(unconverged)};
     }
@@ -65,13 +65,15 @@ private:
     {
         const bool has_left = !left.empty();
         const bool has_right = !right.empty();
-        const Index width = best_width<T>(Factors<T>::rows_reduced(X), X.cols, has_left || has_right);
-        const bool is_in_place = (has_left && left.data == X.data) || (has_right && right.data == X.data);
+        const bool replaces_x = has_left && left.data == X.data;
+        const Index width =
+            best_width<T>(Factors<T>::rows_reduced(X, replaces_x), X.cols, has_left || has_right);
+        const bool is_in_place = replaces_x || (has_right && right.data == X.data);
         // Two copies' worth of memory does not hold both a second stage and the vectors.
         const bool is_cramped = is_in_place && settings().tile_size == 0;
         const bool is_ruled_out =
             width > 1 && (is_cramped || (accuracy == Accuracy::Relative && is_graded(X)));
-        return {has_left, has_right, !is_in_place, is_ruled_out ? 1 : width};
+        return {has_left, has_right, replaces_x, is_ruled_out ? 1 : width};
     }
 
     Index n_;
@@ -80,7 +82,6 @@ private:
     Factors<T> factors_;
     Vectors<T> left_;
     Vectors<T> right_;
-    T* expansion_;
 };
 
 } // namespace morse::spectral

@@ -4,8 +4,10 @@
 #include <optional>
 
 #include "blas/level1.hpp"
+#include "spectral/merge_room.hpp"
 #include "spectral/singular/parts.hpp"
 #include "spectral/singular/reduction.hpp"
+#include "spectral/singular/vectors.hpp"
 #include "tile/orthogonal.hpp"
 #include "tile/tall_qr.hpp"
 
@@ -64,20 +66,25 @@ public:
     struct Needs {
         bool left_vectors; ///< Products with Q after run().
         bool right_vectors;
-        bool keeps_work; ///< No later part needs the memory of the reduction while those are formed.
+        bool replaces_x; ///< With the left singular vectors.
         Index width;
     };
 
     /// In a small matrix, the steps of a second factorization cost more than the rows that it saves.
-    static bool factors_first(const Matrix<T>& X)
+    /// Where vectors replace X, the triangle takes too much memory unless they can be expanded in place.
+    static bool factors_first(const Matrix<T>& X, bool replaces_x)
     {
-        return X.rows >= 2 * X.cols && (X.rows > 400 || X.rows * X.cols > 12000 || settings().tile_size != 0);
+        return (replaces_x ? is_very_tall(X) : X.rows >= 2 * X.cols) &&
+               (X.rows > 400 || X.rows * X.cols > 12000 || settings().tile_size != 0);
     }
-    static Index rows_reduced(const Matrix<T>& X) { return factors_first(X) ? X.cols : X.rows; }
+    static Index rows_reduced(const Matrix<T>& X, bool replaces_x)
+    {
+        return factors_first(X, replaces_x) ? X.cols : X.rows;
+    }
 
     /// Parts that are taken after this must wait for run().
     Factors(const Matrix<T>& X, R* d, const Needs& needs, Parts<T>& memory)
-        : X_(X), n_(X.cols), needs_(needs), is_factored_(factors_first(X)),
+        : X_(X), n_(X.cols), needs_(needs), is_factored_(factors_first(X, needs.replaces_x)),
           tau_(memory.take(3 * n_)), reduced_{X, d,          memory.template take<R>(n_), nullptr, nullptr,
                                               0, needs.width}
     {
@@ -90,9 +97,28 @@ public:
             chased_memory_[1] = needs.right_vectors ? memory.take(size) : nullptr;
         }
         const Index m = reduced_.X.rows;
-        work_size_ = needs.width > 1 ? two_stage_size<T>(m, n_, needs.width) : one_stage_size<T>(m, n_);
-        work_ = memory.lend(work_size_);
+        work_ =
+            memory.lend(needs.width > 1 ? two_stage_size<T>(m, n_, needs.width) : one_stage_size<T>(m, n_));
     }
+
+    /// The last part, which serves the merges, each copy of reflections, and the expansion of so many left
+    /// singular vectors in turn.
+    void take_room(Parts<T>& memory, Index left_vectors)
+    {
+        // Long reflections need no copy, which would not fit beside vectors that replace X.
+        const bool copies_q = needs_.left_vectors && !(needs_.replaces_x && X_.rows > 1000);
+        const Index rows = copies_q ? reduced_.X.rows : n_;
+        expands_ = is_factored_ && is_very_tall(X_) && left_vectors > 0;
+        room_size_ = std::max({ceil_div(MergeRoom<R>::size_for(n_), parts<T>),
+                               needs_.width == 1 ? Reflections<T>::size_for(rows, n_) : 0,
+                               expands_ ? n_ * (left_vectors + (needs_.replaces_x ? batch_rows() : n_)) : 0});
+        room_ = memory.take(room_size_);
+    }
+
+    /// The rows of the left singular vectors that are built elsewhere, if they replace X.
+    Index rows_set_aside() const { return reduced_.X.rows; }
+
+    MergeRoom<R> merge_room() const { return {reinterpret_cast<R*>(room_), room_size_ * parts<T>}; }
 
     /// On the way, `of_left` is multiplied by (Q0 Q)^H, and `of_right` by P^H. Both are column-major.
     /// `largest` is X's largest element.
@@ -139,16 +165,9 @@ public:
     Index info(Index unconverged) const { return gpu_info_ != 0 ? gpu_info_ : unconverged; }
 
     /// C = Q0 Q C, where only the corner of n rows and `cols` columns is given. The identity surrounds it.
-    void transform_left(const Matrix<T>& C, Index cols, T* memory) const
+    void transform_left(const Matrix<T>& C, Index cols) const
     {
-        apply_chased(0, C.block(0, 0, n_, cols));
-        if (is_factored_) {
-            apply(reduced_.Q(), Form::Plain, C.block(0, 0, n_, cols));
-        }
-        if (memory != nullptr) {
-            expand_at_once(C, memory);
-            return;
-        }
+        transform_corner(C, cols);
         if (C.rows > n_) {
             tile::set_to_zero(C.block(n_, 0, C.rows - n_, cols));
             tile::set_to_zero(C.col_range(cols, C.cols - cols));
@@ -159,12 +178,16 @@ public:
         apply(is_factored_ ? Orthogonal{X_, tau_} : reduced_.Q(), Form::Plain, C);
     }
 
-    /// The memory with which transform_left() is faster, for singular vectors.
-    Index expansion_size(Index cols) const
+    /// The same for singular vectors, which it brings home. That may be the end of the reflections.
+    void finish_left(const Vectors<T>& vectors) const
     {
-        // Vectors that are to replace X already take one copy of it.
-        const Index least_rows = std::max<Index>((needs_.keeps_work ? 3 : 5) * n_, 200);
-        return is_factored_ && X_.rows >= least_rows && cols > 0 ? n_ * (n_ + cols) : 0;
+        if (expands_) {
+            transform_corner(vectors.C, n_);
+            expand_at_once(vectors.C.block(0, 0, n_, n_), vectors.home);
+        } else {
+            transform_left(vectors.C, n_);
+            vectors.move_home();
+        }
     }
 
     /// C = P C.
@@ -175,16 +198,30 @@ public:
     }
 
 private:
-    /// The faster way takes a copy of the reflections, so a large one must fit where the matrix's was.
+    static bool is_very_tall(const Matrix<T>& X) { return X.rows >= std::max<Index>(3 * X.cols, 200); }
+
+    /// Of X, that are copied and multiplied at once.
+    Index batch_rows() const { return std::max(n_, std::min(X_.rows / 4, 50000 / n_)); }
+
+    /// All of Q0 Q that acts on n rows alone.
+    void transform_corner(const Matrix<T>& C, Index cols) const
+    {
+        apply_chased(0, C.block(0, 0, n_, cols));
+        if (is_factored_) {
+            apply(reduced_.Q(), Form::Plain, C.block(0, 0, n_, cols));
+        }
+    }
+
+    /// The faster way takes a copy of the reflections, so a large one must fit in the room.
     void apply(const Orthogonal& Q, Form form, const Matrix<T>& C) const
     {
         if (Q.V.rows * C.cols * parts<T> <= 25) {
             apply_by_scalars(Q, form, C);
+        } else if (C.cols > 2 && needs_.width == 1 &&
+                   Reflections<T>::size_for(Q.V.rows, Q.V.cols) <= room_size_) {
+            note(Reflections<T>(Q, form, room_).apply(C));
         } else if (Q.V.cols <= 256) {
             note(apply_reflections(Q, form, C));
-        } else if (needs_.keeps_work && needs_.width == 1 &&
-                   Reflections<T>::size_for(Q.V.rows, Q.V.cols) <= work_size_) {
-            note(Reflections<T>(Q, form, work_).apply(C));
         } else {
             note(tile::ormqr(Q, form, C));
         }
@@ -224,26 +261,34 @@ private:
         }
     }
 
-    /// With Q0 = I - V F V^H as one block, the zeros below the corner cost nothing.
-    void expand_at_once(const Matrix<T>& C, T* memory) const
+    /// With Q0 = I - V F V^H as one block, the zeros below the corner cost nothing. C may be X.
+    void expand_at_once(const Matrix<T>& corner, const Matrix<T>& C) const
     {
         const Index rest = X_.rows - n_;
         const Matrix<T> head = X_.row_range(0, n_);
         const Matrix<T> tail = X_.row_range(n_, rest);
-        const Matrix<T> F = column_major(memory, n_, n_, n_);
-        const Matrix<T> W = column_major(memory + n_ * n_, n_, C.cols, n_);
+        const Matrix<T> F = column_major(room_ + n_ * C.cols, n_, n_, n_);
+        const Matrix<T> W = column_major(room_, n_, C.cols, n_);
         lapack::larft<T>({X_, lapack::Direction::Forward}, tau_, F);
-        blas::omatcopy(T(1), C.block(0, 0, n_, n_), W.col_range(0, n_));
+        blas::omatcopy(T(1), corner, W.col_range(0, n_));
         blas::trmm(Uplo::Upper, Diag::Unit, T(1), head.adjoint(), W.col_range(0, n_));
         blas::omatcopy(T(1), tail.row_range(0, C.cols - n_).adjoint(), W.col_range(n_, C.cols - n_));
         blas::trmm(Uplo::Upper, Diag::NonUnit, T(-1), F, W);
-        blas::gemm(T(1), tail, W, T(0), C.row_range(n_, rest));
+        if (!needs_.replaces_x) {
+            blas::gemm(T(1), tail, W, T(0), C.row_range(n_, rest));
+        }
+        for (Index i = 0; needs_.replaces_x && i < rest; i += batch_rows()) {
+            const Matrix<T> rows = tail.row_range(i, std::min(batch_rows(), rest - i));
+            const Matrix<T> copy = column_major(F.data, rows.rows, n_, rows.rows);
+            blas::omatcopy(T(1), rows, copy);
+            blas::gemm(T(1), copy, W, T(0), rows);
+        }
         for (Index j = n_; j < C.cols; ++j) {
             C(j, j) += T(1);
         }
         blas::trmm(Uplo::Lower, Diag::Unit, T(1), head, W);
         for (Index j = 0; j < n_; ++j) {
-            blas::axpy<T>(T(1), C.col(j).segment(0, n_), W.col(j));
+            blas::axpy<T>(T(1), corner.col(j), W.col(j));
         }
         blas::omatcopy(T(1), W, C.row_range(0, n_));
     }
@@ -256,7 +301,9 @@ private:
     Reduced<T> reduced_;
     mutable Index gpu_info_ = 0;
     T* work_ = nullptr;
-    Index work_size_ = 0;
+    T* room_ = nullptr;
+    Index room_size_ = 0;
+    bool expands_ = false;
     T* chased_memory_[2] = {};
     std::optional<ChasedReflections<T>> chased_[2];
 };

@@ -41,16 +41,16 @@ public:
         : n_(X.cols), is_wide_(is_wide), sides_(sides), rcond_(rcond), accuracy_(accuracy),
           factors_(X, S, needs(X, is_wide, sides.cols, accuracy), memory),
           far_(memory, X,
-               accuracy == Accuracy::Absolute ? Matrix<T>{}
-                                              : (is_wide ? X : X.row_range(0, n_).transposed())),
+               accuracy == Accuracy::Absolute ? Matrix<T>{} : (is_wide ? X : X.row_range(0, n_).transposed()),
+               is_wide ? factors_.rows_set_aside() : n_),
           corner_(is_wide ? X.row_range(0, n_).transposed() : X.row_range(0, n_)),
           set_aside_(far_.C.empty() ? memory.take(n_ * (n_ + 1) / 2) : nullptr),
-          given_(memory.template matrix<R>(sides.cols * parts<T>, n_)),
-          solved_(memory.template matrix<R>(sides.cols * parts<T>, n_)),
-          copy_(memory.template take<R>(2 * n_))
+          batch_(batch_for(sides.cols, n_)),
+          near_(memory.template matrix<R>(batch_ < sides.cols ? n_ : 0, n_)),
+          given_(memory.template matrix<R>(batch_ * parts<T>, n_)),
+          solved_(memory.template matrix<R>(batch_ * parts<T>, n_)), copy_(memory.template take<R>(2 * n_))
     {
-        const Index size = factors_.expansion_size(is_wide ? far_.C.cols : 0);
-        expansion_ = size > 0 ? memory.take(size) : nullptr;
+        factors_.take_room(memory, is_wide ? far_.C.cols : 0);
     }
 
     Outcome run(R factor, R largest)
@@ -65,16 +65,14 @@ public:
         Bidiagonal<R> B = factors_.bidiagonal();
         B.uplo = is_wide_ ? Uplo::Lower : Uplo::Upper;
         const Matrix<T> top = sides_.row_range(0, n_);
-        blas::omatcopy(T(1), top.transposed(), as_elements(given_));
         Outcome outcome{Ending::Finished, 0, n_};
         if (accuracy_ == Accuracy::Relative || !solve_if_regular(B)) {
             outcome = solve_by_vectors(B);
         }
         // The solution is conj(F) y.
-        blas::omatcopy(T(1), as_elements(solved_).adjoint(), top);
         const Matrix<T> solution = is_wide_ ? sides_ : top;
         if (!solution.empty()) {
-            transform(solution, solution.cols, nullptr);
+            is_wide_ ? factors_.transform_left(solution, solution.cols) : factors_.transform_right(solution);
             if (is_complex<T>) {
                 blas::omatcopy(T(1), solution.conjugated(), solution);
             }
@@ -85,8 +83,12 @@ public:
         }
         if (!far_.C.empty()) {
             adopt_corner(far_.C, n_);
-            transform(far_.C, n_, expansion_);
-            far_.move_home();
+            if (is_wide_) {
+                factors_.finish_left(far_);
+            } else {
+                factors_.transform_right(far_.C);
+                far_.move_home();
+            }
         }
         outcome.info = factors_.info(outcome.info);
         return outcome;
@@ -98,19 +100,35 @@ private:
         // The second stage's reflections reach the right-hand sides one by one.
         const bool is_light =
             accuracy == Accuracy::Absolute && (count <= X.cols / 32 || settings().tile_size != 0);
-        return {is_wide, !is_wide, false,
-                is_light ? best_width<T>(Factors<T>::rows_reduced(X), X.cols, false) : 1};
+        return {is_wide, !is_wide, is_wide && accuracy == Accuracy::Relative,
+                is_light ? best_width<T>(Factors<T>::rows_reduced(X, false), X.cols, false) : 1};
+    }
+
+    /// How many right-hand sides are copied at once. Many would take more memory than the near vectors.
+    static Index batch_for(Index count, Index n)
+    {
+        constexpr Index least = 128;
+        return count <= std::max(least, n / 2) ? count : std::max(least, n / 8);
+    }
+
+    /// solve(given, solved) gets each batch, and leaves its y. The conjugate of that replaces the batch.
+    template <class Solve>
+    void for_each_batch(const Solve& solve) const
+    {
+        for (Index first = 0; first == 0 || first < sides_.cols; first += std::max<Index>(batch_, 1)) {
+            const Matrix<T> some = sides_.block(0, first, n_, std::min(batch_, sides_.cols - first));
+            const Matrix<R> given = given_.row_range(0, some.cols * parts<T>);
+            const Matrix<R> solved = solved_.row_range(0, given.rows);
+            blas::omatcopy(T(1), some.transposed(), as_elements(given));
+            solve(given, solved);
+            blas::omatcopy(T(1), as_elements(solved).adjoint(), some);
+        }
     }
 
     /// Real transformations treat the two parts of a right-hand side as two of them.
     static Matrix<T> as_elements(const Matrix<R>& A)
     {
         return column_major(reinterpret_cast<T*>(A.data), A.rows / parts<T>, A.cols, A.col_stride / parts<T>);
-    }
-
-    void transform(const Matrix<T>& C, Index cols, T* memory) const
-    {
-        is_wide_ ? factors_.transform_left(C, cols, memory) : factors_.transform_right(C);
     }
 
     /// With full rank, substitution gives the solution, and no vector is needed.
@@ -123,14 +141,16 @@ private:
         if (iterate_qr<R>(copy, {}) != 0 || rank_of(copy, rcond_) < n_) {
             return false;
         }
-        for (Index step = 0; step < n_; ++step) {
-            const Index j = is_wide_ ? step : n_ - 1 - step;
-            const Index known = is_wide_ ? j - 1 : j + 1;
-            for (Index i = 0; i < given_.rows; ++i) {
-                const R beside = step > 0 ? B.e[std::min(j, known)] * solved_(i, known) : 0;
-                solved_(i, j) = (given_(i, j) - beside) / B.d[j];
+        for_each_batch([&](const Matrix<R>& given, const Matrix<R>& solved) {
+            for (Index step = 0; step < n_; ++step) {
+                const Index j = is_wide_ ? step : n_ - 1 - step;
+                const Index known = is_wide_ ? j - 1 : j + 1;
+                for (Index i = 0; i < given.rows; ++i) {
+                    const R beside = step > 0 ? B.e[std::min(j, known)] * solved(i, known) : 0;
+                    solved(i, j) = (given(i, j) - beside) / B.d[j];
+                }
             }
-        }
+        });
         std::copy_n(values, n_, B.d);
         return true;
     }
@@ -148,16 +168,26 @@ private:
     {
         const Matrix<R> V = real_corner(far_.C.empty() ? corner_ : far_.C, n_);
         exchange_triangle();
-        const Index unconverged = bidiagonal_svd<R>(B, {given_, true}, {V}, accuracy_);
-        const Index rank = rank_of(B, rcond_);
-        for (Index j = 0; j < n_; ++j) {
-            for (Index i = 0; i < given_.rows; ++i) {
-                given_(i, j) = j < rank ? given_(i, j) / B.d[j] : 0;
-            }
+        Outcome outcome;
+        const auto find_vectors = [&](const Side<R>& near) {
+            outcome.info = bidiagonal_svd<R>(B, near, {V}, accuracy_, factors_.merge_room());
+            outcome.rank = rank_of(B, rcond_);
+        };
+        if (!near_.empty()) {
+            find_vectors({near_});
         }
-        blas::gemm(R(1), given_, V.transposed(), R(0), solved_);
+        for_each_batch([&](const Matrix<R>& given, const Matrix<R>& solved) {
+            near_.empty() ? find_vectors({given, true}) : blas::gemm(R(1), given, near_, R(0), solved);
+            const Matrix<R>& product = near_.empty() ? given : solved;
+            for (Index j = 0; j < n_; ++j) {
+                for (Index i = 0; i < given.rows; ++i) {
+                    given(i, j) = j < outcome.rank ? product(i, j) / B.d[j] : 0;
+                }
+            }
+            blas::gemm(R(1), given, V.transposed(), R(0), solved);
+        });
         exchange_triangle();
-        return {Ending::Finished, unconverged, rank};
+        return outcome;
     }
 
     Index n_;
@@ -169,10 +199,11 @@ private:
     Vectors<T> far_;
     Matrix<T> corner_; ///< Of A, as it is stored.
     T* set_aside_;
-    Matrix<R> given_; ///< A row for each right-hand side.
+    Index batch_;
+    Matrix<R> near_;  ///< The vectors of B on that side, if there are several batches.
+    Matrix<R> given_; ///< A row for each right-hand side of a batch.
     Matrix<R> solved_;
     R* copy_;
-    T* expansion_;
 };
 
 } // namespace morse::spectral

@@ -47,9 +47,9 @@ void adopt_corner(const Matrix<T>& C, Index n)
 /// Singular vectors, which are built elsewhere if they are to replace the reflections that make them.
 template <class T>
 struct Vectors {
-    Vectors(Parts<T>& memory, const Matrix<T>& X, const Matrix<T>& result)
+    Vectors(Parts<T>& memory, const Matrix<T>& X, const Matrix<T>& result, Index rows_set_aside)
         : home(result),
-          C(result.data == X.data && !result.empty() ? memory.matrix(result.rows, result.cols) : result)
+          C(result.data == X.data && !result.empty() ? memory.matrix(rows_set_aside, result.cols) : result)
     {
     }
 

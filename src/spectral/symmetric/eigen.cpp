@@ -43,7 +43,7 @@ public:
 
     /// Leaves the eigenvalues at the start of d. Q has room for all the vectors, if Z gets only some.
     template <class T>
-    Index solve(const Matrix<R>& Q, const Matrix<T>& Z)
+    Index solve(const Matrix<R>& Q, const Matrix<T>& Z, MergeRoom<R> room)
     {
         if (count_ == 0) {
             return 0;
@@ -56,7 +56,7 @@ public:
         if (Z.data == nullptr) {
             info = is_few_ || is_strict_ ? 0 : sterf(A_);
         } else if (count_ == A_.n) {
-            info = stedc(A_, Z);
+            info = stedc(A_, Z, room);
         } else if (is_few_ && sturm_.find_vectors(Q.col_range(0, count_))) {
             used_columns_ = count_;
             for (Index j = 0; j < count_; ++j) {
@@ -64,7 +64,7 @@ public:
             }
         } else {
             used_columns_ = A_.n;
-            info = stedc_part(A_, Q, first_, Z.col_range(0, count_));
+            info = stedc_part(A_, Q, first_, Z.col_range(0, count_), room);
         }
         std::memmove(A_.d, is_few_ || is_strict_ ? values : A_.d + first_, count_ * sizeof(R));
         return info;
@@ -120,7 +120,7 @@ public:
         tau_ = memory.data() + 2 * padded_;
         sturm_memory_ = reinterpret_cast<double*>(tau_ + 2 * padded_);
         T* next = tau_ + 2 * padded_ + sturm_size;
-        for (Area* area : {&work_, &second_q_}) {
+        for (Area* area : {&work_, &second_q_, &merges_}) {
             area->data = area->data != nullptr ? area->data : std::exchange(next, next + area->size);
         }
 
@@ -167,9 +167,10 @@ private:
                                has_vectors_ ? Reflections<T>::size_for(m, m) : 0,
                                has_vectors_ && !is_whole_ ? square_size(n_) - second_q_.size : 0}),
                      16);
-        Index size = work_.size + second_q_.size;
+        merges_.size = has_vectors_ ? round_up(MergeRoom<R>::size_for(n_) / parts<T>, 16) : 0;
+        Index size = work_.size + second_q_.size + merges_.size;
         if (replaces_a() && Spare::pays(static_cast<std::size_t>(size) * sizeof(T))) {
-            for (Area* area : {&work_, &second_q_}) {
+            for (Area* area : {&work_, &second_q_, &merges_}) {
                 area->data = spare.take<T>(area->size);
                 size -= area->data != nullptr ? area->size : 0;
             }
@@ -227,15 +228,16 @@ private:
     EigenResult solve_tridiagonal(R* square)
     {
         const Tridiagonal<R> tridiagonal{n_, w_, e_};
+        const MergeRoom<R> room{reinterpret_cast<R*>(merges_.data), merges_.size * parts<T>};
         Index count = n_;
         Index info = 0;
         if (may_bisect()) {
             Part<R> part(tridiagonal, scale_, selection_, sturm_memory_);
             count = part.count();
-            info = part.solve(column_major(square, n_, n_, padded_), Z_);
+            info = part.solve(column_major(square, n_, n_, padded_), Z_, room);
             used_columns_ = part.used_columns();
         } else if (has_vectors_) {
-            info = stedc(tridiagonal, Z_);
+            info = stedc(tridiagonal, Z_, room);
         } else {
             info = sterf(tridiagonal);
         }
@@ -280,6 +282,7 @@ private:
     T* tau_ = nullptr; ///< With room for a reversed copy.
     Area work_;        ///< Of the reduction, and then the copy of its reflections.
     Area second_q_;
+    Area merges_;
     Index used_columns_ = 0; ///< Of the square.
     ExactScale scale_;
     std::optional<TwoStage<T>> two_stage_;

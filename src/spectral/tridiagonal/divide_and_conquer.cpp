@@ -57,10 +57,11 @@ public:
     static Index bytes_for(Index n) { return n * Index{3 * sizeof(Index) + 5 * sizeof(R) + 2}; }
 
     /// `order` lists each half's columns by rising eigenvalue, and `link` is the element that was torn out.
-    Merge(const Matrix<R>& Q, Index top, R* d, R link, Index* order, std::byte* memory)
+    Merge(const Matrix<R>& Q, Index top, R* d, R link, Index* order, std::byte* memory, MergeRoom<R> room)
         : n_(Q.rows), d_(d), order_(order), rho_(2 * std::abs(link)),
           sorted_(reinterpret_cast<Index*>(memory)), kept_(sorted_ + n_), deflated_(kept_ + n_),
-          z_(reinterpret_cast<R*>(deflated_ + n_)), basis_{Q, top, reinterpret_cast<Support*>(z_ + 5 * n_)},
+          z_(reinterpret_cast<R*>(deflated_ + n_)), basis_{Q, top, reinterpret_cast<Support*>(z_ + 5 * n_),
+                                                           room},
           is_kept_(reinterpret_cast<bool*>(basis_.support + n_))
     {
         const R half = std::sqrt(R(0.5));
@@ -182,8 +183,9 @@ class Tree {
 public:
     /// The block starts at row `first_row` of these columns. Only the vectors of the `wanted` places are
     /// made.
-    Tree(const Tridiagonal<R>& A, const Matrix<R>& columns, Index first_row, Index* order, Range wanted)
-        : A_(A), columns_(columns), first_row_(first_row), order_(order), wanted_(wanted)
+    Tree(const Tridiagonal<R>& A, const Matrix<R>& columns, Index first_row, Index* order, Range wanted,
+         MergeRoom<R> room)
+        : A_(A), columns_(columns), first_row_(first_row), order_(order), wanted_(wanted), room_(room)
     {
         while (A.n > leaf_order() << depth_) {
             ++depth_;
@@ -256,9 +258,10 @@ private:
         const Range rows = node(level, i);
         const Index top = node(level + 1, 2 * i).count;
         const Scratch<std::byte> memory(Merge<R>::bytes_for(rows.count));
-        return memory && Merge<R>(square(rows), top, A_.d + rows.first, A_.e[rows.first + top - 1],
-                                  order_ + rows.first, memory.data())
-                             .solve(level == 0 ? wanted_ : Range{0, rows.count});
+        return memory &&
+               Merge<R>(square(rows), top, A_.d + rows.first, A_.e[rows.first + top - 1], order_ + rows.first,
+                        memory.data(), room_.part(rows.first, rows.count, A_.n))
+                   .solve(level == 0 ? wanted_ : Range{0, rows.count});
     }
 
     Tridiagonal<R> A_;
@@ -266,12 +269,14 @@ private:
     Index first_row_;
     Index* order_;
     Range wanted_;
+    MergeRoom<R> room_;
     int depth_ = 0;
 };
 
 /// Sorts d, and lists the columns of Q in that order. Returns false, with A as it was, on any failure.
 template <class R>
-bool divide_and_conquer(const Tridiagonal<R>& A, const Matrix<R>& Q, Range wanted, Index* order)
+bool divide_and_conquer(const Tridiagonal<R>& A, const Matrix<R>& Q, Range wanted, Index* order,
+                        MergeRoom<R> room)
 {
     const Index n = A.n;
     const Index links = std::max<Index>(n - 1, 0);
@@ -284,7 +289,7 @@ bool divide_and_conquer(const Tridiagonal<R>& A, const Matrix<R>& Q, Range wante
     for (Index first = 0, count = 0; first < n; first += count, ++blocks) {
         count = A.split(first);
         if (!Tree<R>(A.block(first, count), Q.col_range(first, count), first, order + first,
-                     count == n ? wanted : Range{0, count})
+                     count == n ? wanted : Range{0, count}, room)
                  .solve()) {
             std::copy_n(saved.data(), n, A.d);
             std::copy_n(saved.data() + n, links, A.e);
@@ -354,13 +359,13 @@ Index iterate_from_identity(const Tridiagonal<R>& A, const Matrix<R>& Q)
 
 /// The real vectors are found in the first halves of complex columns, and then spread out.
 template <class T>
-Index stedc(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z)
+Index stedc(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z, MergeRoom<Real<T>> room)
 {
     using R = Real<T>;
     const Matrix<R> Q = column_major(reinterpret_cast<R*>(Z.data), A.n, A.n, parts<T> * Z.col_stride);
     const Scratch<Index> order(2 * A.n);
     Index info = 0;
-    if (order && divide_and_conquer(A, Q, {0, A.n}, order.data())) {
+    if (order && divide_and_conquer(A, Q, {0, A.n}, order.data(), room)) {
         permute_columns(Q, order.data(), order.data() + A.n);
     } else {
         info = iterate_from_identity(A, Q);
@@ -378,10 +383,11 @@ Index stedc(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z)
 }
 
 template <class T>
-Index stedc_part(const Tridiagonal<Real<T>>& A, const Matrix<Real<T>>& Q, Index first, const Matrix<T>& Z)
+Index stedc_part(const Tridiagonal<Real<T>>& A, const Matrix<Real<T>>& Q, Index first, const Matrix<T>& Z,
+                 MergeRoom<Real<T>> room)
 {
     const Scratch<Index> order(A.n);
-    const bool is_listed = order && divide_and_conquer(A, Q, {first, Z.cols}, order.data());
+    const bool is_listed = order && divide_and_conquer(A, Q, {first, Z.cols}, order.data(), room);
     const Index info = is_listed ? 0 : iterate_from_identity(A, Q);
     for_each_column(Z, [&](Index j) {
         std::copy_n(&Q(0, is_listed ? order.data()[first + j] : first + j), Q.rows, &Z(0, j));

@@ -3,6 +3,7 @@
 
 #include "core/exact_scale.hpp"
 #include "core/view.hpp"
+#include "spectral/merge_room.hpp"
 
 namespace morse::spectral {
 
@@ -66,11 +67,12 @@ Index steqr(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z);
 
 /// Divide and conquer. A square column-major Z gets the eigenvectors, in rising order.
 template <class T>
-Index stedc(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z);
+Index stedc(const Tridiagonal<Real<T>>& A, const Matrix<T>& Z, MergeRoom<Real<T>> room = {});
 
 /// The same in a square Q, where Z gets only those from number `first` on.
 template <class T>
-Index stedc_part(const Tridiagonal<Real<T>>& A, const Matrix<Real<T>>& Q, Index first, const Matrix<T>& Z);
+Index stedc_part(const Tridiagonal<Real<T>>& A, const Matrix<Real<T>>& Q, Index first, const Matrix<T>& Z,
+                 MergeRoom<Real<T>> room);
 
 /// Multiplies a square column-major Z by the eigenvectors, in rising order.
 template <class T>
