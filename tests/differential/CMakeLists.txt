@@ -6,7 +6,8 @@ if(NOT MORSE_REFERENCE_LAPACKE)
     return()
 endif()
 
-add_executable(morse_differential blas.cpp case.cpp comparison.cpp lapack.cpp main.cpp)
+add_executable(morse_differential blas.cpp case.cpp comparison.cpp lapack.cpp main.cpp spectral.cpp
+    ../spectral/residuals.cpp ../support/dense.cpp)
 target_include_directories(morse_differential PRIVATE ..)
 # Routines are looked up by name, so the linker sees no need for the library.
 target_link_options(morse_differential PRIVATE LINKER:--no-as-needed)

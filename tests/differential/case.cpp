@@ -251,6 +251,15 @@ Argument& Case::first_operand()
                          [](const Argument& each) { return each.is_array; });
 }
 
+Results Case::given() const
+{
+    Results all;
+    for (const Argument& each : arguments_) {
+        all.push_back(each.is_compared ? each.numbers : Numbers());
+    }
+    return all;
+}
+
 void Case::finish()
 {
     std::vector<double*> places;

@@ -1,6 +1,7 @@
 // The arguments of one call, drawn in order, which both libraries then get.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,6 +36,25 @@ struct Argument {
     bool is_array = false;    ///< C passes it by address too.
     bool is_compared = false; ///< The call may change it.
     bool is_info = false;
+    bool is_unique = true; ///< If not, only its gaps are compared.
+};
+
+using Numbers = std::vector<double>;
+/// The numbers of each argument, and after a call also those of the result.
+using Results = std::vector<Numbers>;
+
+/// The arguments before a call, and after it in each library.
+struct Calls {
+    Precision precision;
+    Results given;
+    const Results& ours;
+    const Results& theirs;
+};
+
+/// Measures an error of results that are not unique, in the units of spectral/residuals.hpp.
+struct Judge {
+    const char* subject;
+    std::function<double(const Calls&)> error;
 };
 
 /// Where a matrix has its elements of size 1 to 2. The others are so small that it is well conditioned, and
@@ -97,6 +117,11 @@ public:
     void returns_real() { returns(real_type()); }
 
     Argument& last() { return arguments_.back(); }
+    Argument& argument(std::size_t position) { return arguments_[position]; }
+    void judge(const char* subject, std::function<double(const Calls&)> error)
+    {
+        judges_.push_back({subject, std::move(error)});
+    }
     /// The first array.
     Argument& first_operand();
     void leave_unscaled() { ++operand_count_; }
@@ -105,6 +130,8 @@ public:
     void finish();
 
     const std::vector<Argument>& arguments() const { return arguments_; }
+    Results given() const;
+    const std::vector<Judge>& judges() const { return judges_; }
     /// It has no numbers if the routine returns nothing.
     const Argument& result() const { return result_; }
     int flag_count() const { return flag_count_; }
@@ -140,6 +167,7 @@ private:
     int zero_column_ = 0;
     std::vector<Argument> arguments_;
     Argument result_;
+    std::vector<Judge> judges_;
     std::string options_;
 };
 
@@ -160,5 +188,6 @@ struct Family {
 
 std::vector<Family> blas_families();
 std::vector<Family> lapack_families();
+std::vector<Family> spectral_families();
 
 } // namespace morse::test

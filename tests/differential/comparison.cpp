@@ -7,12 +7,10 @@
 #include <cstring>
 #include <utility>
 
+#include "spectral/residuals.hpp"
+
 namespace morse::test {
 namespace {
-
-using Numbers = std::vector<double>;
-/// The numbers of each argument after a call, and then those of the result.
-using Results = std::vector<Numbers>;
 
 /// Eight bytes hold a number of any type. No buffer is empty, since some routines write one element anyway.
 std::vector<std::uint64_t> encoded(const Argument& argument)
@@ -50,7 +48,7 @@ Numbers decoded(const Argument& argument, const std::vector<std::uint64_t>& buff
 
 /// Floating-point values have registers of their own, so one prototype serves every routine.
 struct Registers {
-    static constexpr std::size_t word_count = 24;
+    static constexpr std::size_t word_count = 26;
     std::vector<std::uintptr_t> words;
     std::vector<double> values;
 
@@ -134,10 +132,24 @@ public:
                 return text;
             }
         }
-        return "";
+        return judgement();
     }
 
 private:
+    std::string judgement() const
+    {
+        if (case_.judges().empty()) {
+            return "";
+        }
+        const Calls calls{case_.precision(), case_.given(), ours_, theirs_};
+        for (const Judge& judge : case_.judges()) {
+            if (const double error = judge.error(calls); !(error < most_spectral_error)) {
+                return std::string("the error of ") + judge.subject + " is " + std::to_string(error);
+            }
+        }
+        return "";
+    }
+
     bool is_scaled() const { return case_.scale() != 1; }
 
     const Argument& argument(std::size_t k) const
@@ -188,9 +200,26 @@ private:
         return (8 + case_.largest_size()) * 4 * (precision.epsilon() * scale + precision.smallest_normal());
     }
 
+    /// The reference is no guide here: its complex stedc works in the gaps of Z.
+    std::string changed_gap_in(std::size_t k) const
+    {
+        const Argument& given = argument(k);
+        const Numbers before = decoded(given, encoded(given));
+        for (std::size_t i = 0; i < before.size(); ++i) {
+            if (given.is_gap[i] && ours_[k][i] != before[i]) {
+                return "number " + std::to_string(i) + " of argument " + std::to_string(k + 1) +
+                       " has changed";
+            }
+        }
+        return "";
+    }
+
     std::string difference_in(std::size_t k) const
     {
         const Argument& given = argument(k);
+        if (!given.is_unique) {
+            return changed_gap_in(k);
+        }
         Numbers sizes;
         for (std::size_t i = 0; i < given.numbers.size(); ++i) {
             if (!given.is_gap[i] && std::isfinite(theirs_[k][i])) {

@@ -21,9 +21,6 @@ constexpr const char* exempt[] = {
     "@(morse|MORSE|RUNTIME)_*|*xerbla*|lsame",
     // The reference lacks these. tests/interface/ has their oracles.
     "?@(axpby|gemmt|gemmtr|[io]matcopy|gemm_batch|gemm_batch_strided)",
-    // Vectors and reductions are not unique, so tests/spectral/ judges them by residuals.
-    "?@(sy|he|sp|hp|sb|hb)@(ev|gv|gst|trd)*|?st@(ev*|eqr|erf|edc|emr|egr|ebz|ein)|?@(or|un)[gm]@(tr|br|hr)",
-    "?@(gesvd|gesdd|gels[sd]|gebrd|bds@(qr|dc)|gee[sv]?(x)|geba[lk]|gehrd|hseqr|trevc?(3)|trexc|lahqr)",
 };
 
 /// The system's libraries, bound to each other and not to ours.
@@ -77,7 +74,7 @@ struct Subject {
 
 std::optional<Subject> subject_for(const std::string& routine)
 {
-    for (const auto& families : {blas_families(), lapack_families()}) {
+    for (const auto& families : {blas_families(), lapack_families(), spectral_families()}) {
         for (const Family& family : families) {
             for (const char letter : family.letters) {
                 const std::string names = Precision{letter}.spell(' ' + std::string(family.names) + ' ');
