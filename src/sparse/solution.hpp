@@ -32,9 +32,7 @@ public:
         if (guess != nullptr && size_ != 0) {
             recorder_.settled().load(guess, x_.data);
             is_zero_ = false;
-            // The product ignores an element whose column is empty.
-            const double guessed = length(x_, saved_);
-            residual = std::isfinite(guessed) ? residual_of(x_) : guessed;
+            residual = residual_of(x_);
         }
     }
 
@@ -162,6 +160,11 @@ public:
 private:
     double residual_of(const Vec& x)
     {
+        // The product would ignore an element whose column is empty.
+        if (const double size = length(x, saved_); !std::isfinite(size)) {
+            has_residual_ = false;
+            return size;
+        }
         r_ = matrix() * x;
         r_ = b_ - r_;
         has_residual_ = true;

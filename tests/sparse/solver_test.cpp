@@ -665,6 +665,18 @@ TEST(Eigen, OnlyTrueZerosAreJudgedByTheMatrix)
     EXPECT_NEAR(Sparse(d, chain).eigen(2).w[0], 2 - 2 * std::cos(std::numbers::pi / 50), 1e-12);
 }
 
+TEST(Eigen, FindsTheZerosOfEmptyRowsAtAnyScale)
+{
+    for (const double scale : {1e-12, 1.0, 1e12}) {
+        Entries entries = toeplitz(d, 20, 3 * scale, -scale);
+        entries.rows = entries.cols = 22;
+        const Solved solved = Sparse(d, entries).eigen(3);
+        EXPECT_EQ(solved.status, MORSE_SPARSE_SUCCESS) << morse_sparse_message();
+        EXPECT_NEAR(solved.w[1] / scale, 0, 1e-12);
+        EXPECT_NEAR(solved.w[2] / scale, 3 - 2 * std::cos(std::numbers::pi / 21), 1e-12);
+    }
+}
+
 TEST(Eigen, AtScalesWhoseSquaresAreOutOfRange)
 {
     constexpr int n = 31;

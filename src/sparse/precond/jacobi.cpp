@@ -39,19 +39,26 @@ public:
     void refresh(const Csr<T>& A) override
     {
         FirstRow zero;
+        std::atomic<bool> has_empty_row{false};
         for_rows(A.rows, A.nonzeros(), [&](Index i) {
             const Index k = pattern_of(A).find(i, i);
             T pivot = k < 0 ? T(0) : A.values[k];
             if (definite_) {
                 pivot = pivot != T(0) ? abs1(pivot) : largest_in_row(A, i);
             }
-            if (has_safe_reciprocal(pivot)) {
+            if (definite_ && pivot == T(0)) {
+                inverse_[i] = 0;
+                has_empty_row = true;
+            } else if (has_safe_reciprocal(pivot)) {
                 inverse_[i] = reciprocal(pivot);
             } else {
                 zero.report(i);
             }
         });
         zero.throw_if_any("Jacobi");
+        if (has_empty_row) {
+            weigh_empty_rows();
+        }
     }
 
     void apply(const T* r, T* z) override
@@ -73,7 +80,14 @@ private:
         for (Index k = A.starts[i]; k < A.starts[i + 1]; ++k) {
             largest = std::max(largest, abs1(A.values[k]));
         }
-        return largest > 0 ? largest : 1;
+        return largest;
+    }
+
+    /// Each is an eigenvector for 0, which LOBPCG would miss if other rows had far larger weights.
+    void weigh_empty_rows()
+    {
+        const T largest = std::ranges::max(inverse_, {}, [](T weight) { return std::real(weight); });
+        std::ranges::replace(inverse_, T(0), largest != T(0) ? largest : T(1));
     }
 
     Array<T> inverse_;
