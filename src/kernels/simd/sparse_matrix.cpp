@@ -374,15 +374,40 @@ MORSE_INLINE std::int32_t size_bits(float x)
     return __builtin_bit_cast(std::int32_t, x) & 0x7fffffff;
 }
 
+/// y[i] = value(i). Returns the largest size_bits().
+template <class Value>
+MORSE_INLINE std::int32_t narrow_reals(Index first, Index end, const Value& value, float* y)
+{
+    std::int32_t largest = 0;
+    for_each_element(first, end, [&](Index i) HWY_ATTR {
+        y[i] = static_cast<float>(value(i));
+        largest = std::max(largest, size_bits(y[i]));
+    });
+    return largest;
+}
+
 template <class T>
 float narrow(Index first, Index end, Real<T> scale, const T* d, const T* x, Single<T>* y)
 {
     std::int32_t largest = 0;
-    for_each_element(first, end, [&](Index i) HWY_ATTR {
-        const auto value = static_cast<Single<T>>(d[i] * x[i] * scale);
-        y[i] = value;
-        largest = std::max(largest, std::max(size_bits(std::real(value)), size_bits(std::imag(value))));
-    });
+    if constexpr (is_complex<T>) {
+        // The compiler vectorises no complex product.
+        constexpr Index run = 128;
+        alignas(64) Real<T> products[2 * run];
+        for (Index top = first; top < end; top += run) {
+            const Index count = std::min(run, end - top);
+            for (Index i = 0; i < count; i += lanes<T>) {
+                const Part<T> part(count - i);
+                store(mul(load(d + top + i, part), load(x + top + i, part)),
+                      reinterpret_cast<T*>(products) + i);
+            }
+            const auto value = [&](Index i) HWY_ATTR { return products[i] * scale; };
+            largest = std::max(largest, narrow_reals(0, 2 * count, value, reinterpret_cast<float*>(y + top)));
+        }
+    } else {
+        largest = narrow_reals(
+            first, end, [&](Index i) HWY_ATTR { return d[i] * x[i] * scale; }, y);
+    }
     return __builtin_bit_cast(float, largest);
 }
 
