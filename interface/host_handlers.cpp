@@ -6,13 +6,15 @@
 #include <cstring>
 
 #include "interface/morse_private.hpp"
-#include "runtime/loaded_library.hpp"
+#include "runtime/loaded_objects.hpp"
 #include "runtime/loader.hpp"
 
 namespace morse::interface {
 namespace {
 
-using runtime::LoadedLibrary;
+using runtime::definition_at;
+using runtime::no_place;
+using runtime::place_defining;
 using runtime::place_of;
 
 int our_place()
@@ -22,30 +24,23 @@ int our_place()
 
 void* first_handler(const char* symbol, int first_place)
 {
-    for (int place = first_place;; ++place) {
-        const LoadedLibrary library(place);
-        if (!library.exists()) {
-            return nullptr;
-        }
-        void* handler = library.definition(symbol);
-        if (handler != nullptr && (place == 0 || !library.is_blas())) {
-            return handler;
-        }
+    int place = place_defining(symbol, first_place);
+    while (place > 0 && runtime::is_blas_at(place)) {
+        place = place_defining(symbol, place + 1);
     }
+    return definition_at(place, symbol);
 }
 
 } // namespace
 
 bool belongs_to_other_blas(const void* address)
 {
-    const runtime::LoaderUse use;
     const int place = place_of(address);
-    return place > 0 && place != our_place() && LoadedLibrary(place).is_blas();
+    return place > 0 && place != our_place() && runtime::is_blas_at(place);
 }
 
 void* find_hidden_handler(const char* symbol)
 {
-    const runtime::LoaderUse use;
     void* handler = first_handler(symbol, our_place() + 1);
     const char* suffix = std::strstr(symbol, "_64");
     if (handler != nullptr || suffix == nullptr || !are_calls_widened) {
@@ -58,20 +53,18 @@ void* find_hidden_handler(const char* symbol)
 
 void* find_hidden_routine(const char* symbol, const void* caller, const char* mark)
 {
-    const runtime::LoaderUse use;
-    const int place = place_of(caller);
-    if (place == our_place()) {
+    if (place_of(caller) == our_place() || place_defining(mark) == no_place) {
         return nullptr;
     }
     // As the loader does: the program's libraries first, then those that came with a plug-in.
-    const LoadedLibrary calling(place);
-    const auto find = [&calling](const char* name) {
+    const runtime::LoaderUse use;
+    const auto find = [caller](const char* name) {
         void* address = dlsym(RTLD_NEXT, name);
-        return address != nullptr ? address : calling.look_up(name);
+        dlerror(); // The host should not find a failure there.
+        return address != nullptr ? address : runtime::loaders_definition(caller, name);
     };
     void* routine = find(mark) != nullptr ? find(symbol) : nullptr;
-    return routine != nullptr && LoadedLibrary(place_of(routine)).definition(mark) != nullptr ? routine
-                                                                                              : nullptr;
+    return definition_at(place_of(routine), mark) != nullptr ? routine : nullptr;
 }
 
 } // namespace morse::interface

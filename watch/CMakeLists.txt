@@ -20,8 +20,8 @@ add_custom_command(
     COMMENT "Deriving the names and signatures for morse run"
     VERBATIM)
 
-add_library(morse_run MODULE ${stubs} ${derived} flops.cpp integer_width.cpp ledger.cpp routine.cpp symbols.cpp
-    watch.cpp ../src/core/verbose.cpp ../src/runtime/loaded_library.cpp ../src/runtime/loader.cpp)
+add_library(morse_run MODULE ${stubs} ${derived} flops.cpp integer_width.cpp ledger.cpp routine.cpp watch.cpp
+    ../src/core/verbose.cpp ../src/runtime/elf_object.cpp ../src/runtime/loaded_objects.cpp ../src/runtime/loader.cpp)
 set_source_files_properties(${stubs} PROPERTIES OBJECT_DEPENDS "${derived}")
 target_include_directories(morse_run PRIVATE
     "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src" "${CMAKE_CURRENT_BINARY_DIR}")

@@ -3,15 +3,14 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "runtime/loaded_library.hpp"
+#include "runtime/loaded_objects.hpp"
 #include "runtime/loader.hpp"
-#include "watch/symbols.hpp"
 
 namespace morse::watch {
 namespace {
 
-using runtime::LoadedLibrary;
-using runtime::place_of;
+using runtime::definition_at;
+using runtime::linked_definition;
 
 /// Its low half is 1, and the whole is negative. Only a call can tell, since some libraries choose as they
 /// run.
@@ -30,34 +29,28 @@ Width width_of(void* dasum)
     return sum == 0 ? Width::Wide : Width::Narrow;
 }
 
-/// Only the loader knows all the names that a library goes by, but it may keep us waiting.
-void* look_up(const void* caller, const char* symbol, bool asks_loader)
+/// Visits each definition in a library after this one, unless that also defines `unless`.
+template <class Visit>
+void for_each_later(const char* symbol, const char* unless, const Visit& visit)
 {
-    if (!asks_loader) {
-        return linked_definition(caller, symbol);
+    int place = runtime::place_of(reinterpret_cast<void*>(&width_of));
+    while ((place = runtime::place_defining(symbol, place + 1)) != runtime::no_place) {
+        if (void* found = definition_at(place, symbol);
+            found != nullptr && definition_at(place, unless) == nullptr) {
+            visit(found);
+        }
     }
-    const int place = place_of(caller);
-    return place > 0 ? LoadedLibrary(place).look_up(symbol) : nullptr;
 }
 
 Width width_of_all_others()
 {
     bool has_narrow = false;
     bool has_wide = false;
-    for (int place = place_of(reinterpret_cast<void*>(&width_of)) + 1;; ++place) {
-        const LoadedLibrary library(place);
-        if (!library.exists()) {
-            return !has_wide ? Width::Narrow : has_narrow ? Width::Unclear : Width::Wide;
-        }
-        if (void* dasum = library.definition("dasum_")) {
-            if (library.definition("MORSE_Version") == nullptr) {
-                (width_of(dasum) == Width::Wide ? has_wide : has_narrow) = true;
-            }
-        }
-        // SciPy's calls come to the plain names too. Only our own library of its names has both widths.
-        has_narrow = has_narrow || (library.definition("scipy_dasum_") != nullptr &&
-                                    library.definition("scipy_dasum_64_") == nullptr);
-    }
+    for_each_later("dasum_", "MORSE_Version",
+                   [&](void* dasum) { (width_of(dasum) == Width::Wide ? has_wide : has_narrow) = true; });
+    // SciPy's calls come to the plain names too. Only our own library of its names has both widths.
+    for_each_later("scipy_dasum_", "scipy_dasum_64_", [&](void* /*dasum*/) { has_narrow = true; });
+    return !has_wide ? Width::Narrow : has_narrow ? Width::Unclear : Width::Wide;
 }
 
 } // namespace
@@ -65,11 +58,11 @@ Width width_of_all_others()
 Width integer_width_of(const void* caller)
 {
     const runtime::LoaderUse use;
-    for (const bool asks_loader : {false, true}) {
-        if (void* dasum = look_up(caller, "dasum_", asks_loader)) {
+    for (const auto look_up : {linked_definition, runtime::loaders_definition}) {
+        if (void* dasum = look_up(caller, "dasum_")) {
             return width_of(dasum);
         }
-        if (look_up(caller, "scipy_dasum_", asks_loader) != nullptr) {
+        if (look_up(caller, "scipy_dasum_") != nullptr) {
             return Width::Narrow;
         }
     }

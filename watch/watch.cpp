@@ -14,9 +14,9 @@
 
 #include "core/verbose.hpp"
 #include "interface/morse_private.hpp"
+#include "runtime/loaded_objects.hpp"
 #include "watch/frame.hpp"
 #include "watch/integer_width.hpp"
-#include "watch/symbols.hpp"
 
 std::atomic<std::uintptr_t> morse_watch_pages[1U << 16U];
 extern "C" const morse::watch::Entry morse_watch_entries[];
@@ -79,7 +79,7 @@ void forget_pages()
 template <class Function>
 Function* from_library(const char* name)
 {
-    return reinterpret_cast<Function*>(definition_beside(mark_of_library, name));
+    return reinterpret_cast<Function*>(runtime::definition_beside(mark_of_library, name));
 }
 
 void* find_target(const Entry& entry, bool widens)
@@ -218,9 +218,9 @@ extern "C" void morse_watch_end(const Frame* frame)
 extern "C" __attribute__((visibility("default"))) int dlclose(void* handle) noexcept
 {
     const auto next = reinterpret_cast<int (*)(void*)>(dlsym(RTLD_NEXT, "dlclose"));
-    const auto before = unloadings();
+    const auto before = runtime::unloadings();
     const int status = next(handle);
-    if (unloadings() != before) {
+    if (runtime::unloadings() != before) {
         forget_pages();
     }
     return status;

@@ -24,7 +24,7 @@ struct OpenMP {
     void (*set_blocktime)(int) = nullptr;
 };
 
-/// The host's runtime if it has one, else GCC's; null when there is none to be had.
+/// The host's runtime if it has one, else GCC's; null while there is none to be had.
 const OpenMP* openmp();
 
 } // namespace morse::runtime

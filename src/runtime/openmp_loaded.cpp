@@ -1,6 +1,7 @@
 // The shared library finds or loads the OpenMP runtime at the first threaded call.
 #include "runtime/openmp.hpp"
 
+#include <atomic>
 #include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include "core/verbose.hpp"
 #include "runtime/cores.hpp"
 #include "runtime/loader.hpp"
+#include "runtime/loader_probe.hpp"
 
 namespace morse::runtime {
 namespace {
@@ -82,7 +84,14 @@ void find_runtime()
 const OpenMP* openmp()
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_runtime);
+    static std::atomic<bool> has_looked{false};
+    if (!has_looked.load(std::memory_order_acquire)) {
+        if (!is_loader_open()) {
+            return nullptr;
+        }
+        pthread_once(&once, find_runtime);
+        has_looked.store(true, std::memory_order_release);
+    }
     return is_complete ? &entry_points : nullptr;
 }
 

@@ -10,7 +10,7 @@ foreach(host digest_host starved_host)
     target_link_libraries(${host} PRIVATE morse_test_support)
 endforeach()
 
-foreach(library early_and_late other_blas own_handler)
+foreach(library early_and_late other_blas own_handler waiting_constructor)
     add_library(${library} MODULE ${library}.cpp)
 endforeach()
 target_link_libraries(early_and_late PRIVATE ${CMAKE_DL_LIBS})
@@ -56,7 +56,7 @@ endif()
 add_custom_target(morse_test_hosts DEPENDS ${llvm_host})
 add_dependencies(morse_test_hosts
     plain_host digest_host starved_host early_and_late other_blas own_handler openmp_host
-    gnu_dots intel_dots intel_plugin)
+    gnu_dots intel_dots intel_plugin waiting_constructor)
 add_dependencies(morse_tests morse_test_hosts)
 target_compile_definitions(morse_tests PRIVATE
     MORSE_LIBRARY_FILE="$<TARGET_FILE:morse>"

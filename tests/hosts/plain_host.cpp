@@ -71,6 +71,11 @@ void run(const std::string& command, const char* path)
         load_and_unload(path);
     } else if (command == "plug-in") {
         reinterpret_cast<void (*)()>(dlsym(dlopen(path, RTLD_NOW | RTLD_LOCAL), "print_dots"))();
+    } else if (command == "open-and-count") {
+        require(dlopen(path, RTLD_NOW | RTLD_LOCAL) != nullptr, "the plug-in opens");
+        while (!computes_on_threads()) {
+        }
+        count_threads();
     } else if (command == "illegal") {
         call_illegally();
     } else {

@@ -73,6 +73,13 @@ TEST(Loading, CallsWorkBeforeAndAfterMain)
     }
 }
 
+TEST(Loading, AConstructorMayWaitForAThreadThatCalls)
+{
+    EXPECT_EQ(preloaded("MORSE_NUM_THREADS=3", "plain_host",
+                        "open-and-count '" + built("libwaiting_constructor.so") + "'"),
+              "morse: on entry to DGEMM, parameter number 3 had an illegal value\n1000 2\n3\n");
+}
+
 TEST(Loading, UnloadingIsSafe)
 {
     EXPECT_EQ(run("MORSE_NUM_THREADS=3", "plain_host", "unload '" + library + "'"), "");
