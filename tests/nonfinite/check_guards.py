@@ -173,6 +173,33 @@ class Guards(unittest.TestCase):
             self.assertEqual(call.run(library, changes), "")
             self.assertAlmostEqual(first(call, "s"), math.sqrt(call.options["m"] * 8), places=4)
 
+    def test_a_packed_indefinite_matrix_near_overflow_has_the_factors_of_a_smaller_one(self) -> None:
+        for call in legal_calls("[sc](sp|hp)trf", 8, order=12):
+            index, scale = position(call, "ap"), 2.0**127
+            count = 78 * call.parameters[index].parts
+            numbers = [call.draw.choice([0, 1, 1.25]) for _ in range(count)]
+            outcomes = []
+            for factor in (1.0, scale):
+                call.run(library, {index: struct.pack(f"{count}f", *(factor * each for each in numbers))})
+                outcomes.append((results(call, "ipiv"), struct.unpack_from(f"{count}f", results(call, "ap"))))
+            (pivots, small), (huge_pivots, huge) = outcomes
+            self.assertEqual(huge_pivots, pivots, call.name)
+            # Those of the diagonal and of each pair have the matrix's scale, or overflow.
+            scaled = [i for i in range(count) if huge[i] != small[i]]
+            self.assertTrue(all(huge[i] == small[i] * scale or abs(small[i]) >= 2 for i in scaled), call.name)
+            self.assertEqual(scaled, self.block_diagonal(call, small), call.name)
+
+    @staticmethod
+    def block_diagonal(call: Call, factors: tuple[float, ...]) -> list[int]:
+        """The places of D's parts that are not zero."""
+        paired = [
+            j for j, pivot in enumerate(struct.unpack_from(f"{call.n}i", results(call, "ipiv"))) if pivot < 0
+        ]
+        elements = [(j, j) for j in range(call.n)] + [(j, j + 1) for j in paired[::2]]
+        parts = call.parameters[position(call, "ap")].parts
+        places = (call.place("ap", i, j) * parts + part for i, j in elements for part in range(parts))
+        return sorted(place for place in places if factors[place] != 0)
+
     def test_a_condition_number_is_nan_if_the_factors_have_one(self) -> None:
         for call in legal_calls(".gecon", order=20):
             self.assertGreater(first(call, "rcond"), 0)
