@@ -135,6 +135,9 @@ template <class R>
 Index MergeRoom<R>::size_for(Index order)
 {
     const Index tile = settings().tile_size;
+    if (order <= 24 && tile == 0) {
+        return 0; // QR iteration solves these.
+    }
     const Index slabs =
         order < (tile != 0 ? 2 * tile : 700) ? 1 : (order < (tile != 0 ? 6 * tile : 2100) ? 2 : 4);
     const Index half = order / 2 + 1;

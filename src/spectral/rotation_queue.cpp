@@ -10,22 +10,26 @@ namespace {
 /// So many whole sweeps repay the copy of a strip.
 constexpr Index sweeps_in_batch = 96;
 constexpr Index rotations_per_sweep = 4;
-/// So few numbers are rotated before a strip would be packed.
-constexpr Index most_unpacked = 16;
+/// So few numbers in a column are rotated while the iteration waits for its next root.
+constexpr Index most_unqueued = 6;
 
 } // namespace
 
 template <class T>
-RotationQueue<T>::RotationQueue(const Matrix<T>& A)
-    : A_(A), capacity_(A.rows == 0 ? 0 : round_up(A.cols * std::min(2 * A.cols, sweeps_in_batch) + 32, 16)),
-      memory_(capacity_ * sizeof(Rotation) + capacity_ / rotations_per_sweep * sizeof(kernels::Sweep))
+RotationQueue<T>::RotationQueue(const Matrix<T>& A) : A_(A)
 {
-    if (memory_ && capacity_ > 0) {
-        rotations_ = reinterpret_cast<Rotation*>(memory_.data());
-        rotations_end_ = rotations_ + capacity_;
-        sweeps_ = reinterpret_cast<kernels::Sweep*>(rotations_end_);
-        sweeps_end_ = sweeps_ + capacity_ / rotations_per_sweep;
+    if (A.rows * parts<T> <= most_unqueued) {
+        return;
     }
+    const Index capacity = round_up(A.cols * std::min(2 * A.cols, sweeps_in_batch) + 32, 16);
+    if (!memory_.emplace(capacity * sizeof(Rotation) +
+                         capacity / rotations_per_sweep * sizeof(kernels::Sweep))) {
+        return;
+    }
+    rotations_ = reinterpret_cast<Rotation*>(memory_->data());
+    rotations_end_ = rotations_ + capacity;
+    sweeps_ = reinterpret_cast<kernels::Sweep*>(rotations_end_);
+    sweeps_end_ = sweeps_ + capacity / rotations_per_sweep;
     sweep_start_ = next_ = rotations_;
     sweep_ = sweeps_;
     *sweep_ = {0, 1, 0};
@@ -37,13 +41,7 @@ void RotationQueue<T>::apply_one_by_one(const Matrix<T>& rows) const
     const Rotation* rotation = rotations_;
     for (const kernels::Sweep* sweep = sweeps_; sweep <= sweep_; ++sweep) {
         for (Index t = 0, p = sweep->pivot; t < sweep->count; ++t, ++rotation, p += sweep->step) {
-            const auto [c, s] = *rotation;
-            for (Index i = 0; i < rows.rows; ++i) {
-                const T x = rows(i, p);
-                const T y = rows(i, p + sweep->step);
-                rows(i, p) = c * x + s * y;
-                rows(i, p + sweep->step) = c * y - s * x;
-            }
+            rotate(rows, p * rows.col_stride, sweep->step * rows.col_stride, *rotation);
         }
     }
 }
@@ -73,9 +71,7 @@ template <class T>
 void RotationQueue<T>::apply_all()
 {
     close_sweep();
-    if (A_.rows * A_.cols * parts<T> <= most_unpacked || rotations_ == &spare_rotation_) {
-        apply_one_by_one(A_);
-    } else if (next_ != rotations_) {
+    if (next_ != rotations_) {
         const auto& kernel = kernels::family<kernels::SweepKernels<Real<T>>>();
         const Index unit = ceil_div(kernel.lanes, parts<T>);
         // Two vectors are enough to hide the latency, where more would leave the cache.

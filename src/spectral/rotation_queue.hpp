@@ -1,6 +1,8 @@
 // The rotations of a QR iteration, collected so that many sweeps pass over a matrix together.
 #pragma once
 
+#include <optional>
+
 #include "core/scratch.hpp"
 #include "core/view.hpp"
 #include "kernels/rotation_sweeps.hpp"
@@ -17,7 +19,9 @@ public:
     /// Begins a sweep at column `pivot`, which goes on by `step`, 1 or -1.
     void start(Index pivot, Index step)
     {
-        if (A_.rows == 0) {
+        if (!is_queued()) {
+            pivot_ = pivot * A_.col_stride;
+            step_ = step * A_.col_stride;
             return;
         }
         if (sweep_ + 1 == sweeps_end_) {
@@ -30,9 +34,11 @@ public:
     }
 
     /// Takes columns (p, q = p + step) to (c p + s q, c q - s p). Then q is the pivot p.
-    void push(Real<T> c, Real<T> s)
+    MORSE_INLINE void push(Real<T> c, Real<T> s)
     {
-        if (A_.rows == 0) {
+        if (!is_queued()) {
+            rotate(A_, pivot_, step_, {c, s});
+            pivot_ += step_;
             return;
         }
         *next_++ = {c, s};
@@ -44,13 +50,29 @@ public:
     /// Brings the matrix up to date. The sweep in progress may go on.
     void flush()
     {
-        if (A_.rows != 0) {
+        if (is_queued()) {
             apply_all();
         }
     }
 
 private:
     using Rotation = kernels::Rotation<Real<T>>;
+
+    /// Otherwise each rotation is applied at once.
+    bool is_queued() const { return rotations_ != nullptr; }
+
+    /// `pivot` and `step` count elements.
+    static MORSE_INLINE void rotate(const Matrix<T>& rows, Index pivot, Index step, Rotation rotation)
+    {
+        const auto [c, s] = rotation;
+        for (Index i = 0; i < rows.rows; ++i) {
+            T* const p = rows.data + pivot + i * rows.row_stride;
+            const T x = p[0];
+            const T y = p[step];
+            p[0] = c * x + s * y;
+            p[step] = c * y - s * x;
+        }
+    }
 
     void close_sweep()
     {
@@ -62,17 +84,16 @@ private:
     void apply_one_by_one(const Matrix<T>& rows) const;
 
     Matrix<T> A_;
-    Index capacity_;
-    Scratch<std::byte> memory_;
-    Rotation spare_rotation_{};
-    kernels::Sweep spare_sweep_{};
-    Rotation* rotations_ = &spare_rotation_;
-    Rotation* rotations_end_ = rotations_ + 1;
-    Rotation* sweep_start_;
-    Rotation* next_;
-    kernels::Sweep* sweeps_ = &spare_sweep_;
-    kernels::Sweep* sweeps_end_ = sweeps_ + 1;
-    kernels::Sweep* sweep_;
+    Index pivot_ = 0;
+    Index step_ = 0;
+    std::optional<Scratch<std::byte>> memory_;
+    Rotation* rotations_ = nullptr;
+    Rotation* rotations_end_ = nullptr;
+    Rotation* sweep_start_ = nullptr;
+    Rotation* next_ = nullptr;
+    kernels::Sweep* sweeps_ = nullptr;
+    kernels::Sweep* sweeps_end_ = nullptr;
+    kernels::Sweep* sweep_ = nullptr;
 };
 
 } // namespace morse::spectral

@@ -3,6 +3,7 @@
 #include "core/scratch.hpp"
 #include "spectral/singular/decomposition.hpp"
 #include "spectral/singular/least_squares.hpp"
+#include "spectral/singular/tiny.hpp"
 #include "spectral/singular/two_by_two.hpp"
 
 namespace morse::spectral {
@@ -35,8 +36,10 @@ template <class T>
 Outcome decompose(const Matrix<T>& A, Real<T>* S, Real<T>* e, const Matrix<T>& U, const Matrix<T>& VT,
                   Accuracy accuracy)
 {
-    if (A.rows == 2 && A.cols == 2 && decompose_two_by_two(A, S, U, VT)) {
-        std::fill_n(e, e != nullptr ? 1 : 0, Real<T>(0));
+    const Index order = A.rows == A.cols ? A.rows : 0;
+    if ((order == 2 && decompose_two_by_two(A, S, U, VT)) || with_constant_order < 3,
+        is_complex<T> ? 4 : 6 > (order, [&](auto n) { return decompose_tiny<n>(A, S, U, VT); })) {
+        std::fill_n(e, e != nullptr ? order - 1 : 0, Real<T>(0));
         return {};
     }
     const bool is_wide = A.rows < A.cols;

@@ -37,36 +37,11 @@ void prefetch(const T* array, Index first, Index end)
     }
 }
 
-template <class T>
-bool is_safe(Real<T> squares)
-{
-    return std::isgreater(squares, 1 / (moderate<T> * moderate<T>));
-}
-
 /// The steps of such a matrix are too short for vectors to pay.
 template <class T>
 bool is_tiny(Index m, Index n)
 {
     return m * n <= (is_complex<T> ? 100 : 128);
-}
-
-/// As larfg, on a whole column of a normalized matrix.
-template <class T>
-MORSE_INLINE T reflect_by_scalars(const Vector<T>& x)
-{
-    Real<T> squares = 0;
-    for (Index i = 1; i < x.size; ++i) {
-        squares += std::real(x[i] * conjugate(x[i]));
-    }
-    if (!is_safe<T>(squares)) {
-        return x.size == 1 && !is_complex<T> ? T(0) : lapack::larfg(x[0], x.segment(1, x.size - 1));
-    }
-    const kernels::Reflection<T> H = kernels::reflection_for(x[0], squares);
-    x[0] = H.beta;
-    for (Index i = 1; i < x.size; ++i) {
-        x[i] *= H.scale;
-    }
-    return H.tau;
 }
 
 /// Clears a column, transposes what is left, and so on.

@@ -5,6 +5,7 @@
 
 #include "lapack/qr.hpp"
 #include "spectral/reflections.hpp"
+#include "spectral/scalar_reflections.hpp"
 
 namespace morse::spectral {
 
@@ -16,28 +17,6 @@ Real<T> largest_modulus(const Matrix<T>& A);
 /// Returns that factor.
 template <class T>
 Real<T> normalize(const Matrix<T>& A, Real<T> largest);
-
-/// C = Q C or Q^H C, which for a few elements ends before a kernel would start.
-template <class T>
-MORSE_INLINE void apply_by_scalars(const lapack::Orthogonal<T>& Q, lapack::Form form, const Matrix<T>& C)
-{
-    const bool is_adjoint = form == lapack::Form::Adjoint;
-    for (Index step = 0; step < Q.V.cols; ++step) {
-        const Index k = is_adjoint ? step : Q.V.cols - 1 - step;
-        const T tau = conjugate_if(is_adjoint, Q.tau_at(k));
-        for (Index j = 0; j < C.cols && tau != T(0); ++j) {
-            T along = C(k, j);
-            for (Index i = k + 1; i < C.rows; ++i) {
-                along += conjugate(Q.V.value(i, k)) * C(i, j);
-            }
-            along *= tau;
-            C(k, j) -= along;
-            for (Index i = k + 1; i < C.rows; ++i) {
-                C(i, j) -= along * Q.V.value(i, k);
-            }
-        }
-    }
-}
 
 /// The result of a reduction. The reflections of Q lie below X's diagonal, as after QR, and those of P to the
 /// right of diagonal number `width`.

@@ -9,6 +9,7 @@
 #include "core/settings.hpp"
 #include "lapack/norms.hpp"
 #include "spectral/symmetric/reduction.hpp"
+#include "spectral/symmetric/tiny.hpp"
 #include "spectral/tridiagonal/tridiagonal.hpp"
 
 namespace morse::spectral {
@@ -294,6 +295,11 @@ template <class T>
 EigenResult hermitian_eigen(Uplo uplo, const Matrix<T>& A, const Selection& selection, Real<T>* w,
                             const Matrix<T>& Z, const Spare& spare)
 {
+    const Index order = selection.is_by_value || selection.tolerance > 0 ? 0 : A.rows;
+    if (with_constant_order < 2,
+        is_complex<T> ? 4 : 6 > (order, [&](auto n) { return solve_tiny<n>(uplo, A, selection, w, Z); })) {
+        return {Status::Solved, selection.count};
+    }
     return Solver<T>(uplo, A, selection, w, Z).solve(spare);
 }
 
