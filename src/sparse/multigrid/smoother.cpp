@@ -17,14 +17,18 @@ struct Cuts {
     Index outside;
 };
 
-MORSE_INLINE Cuts cut_row(const Pattern& A, Index i, Span block)
+/// `left` is a guess at the entries left of the diagonal.
+MORSE_INLINE Cuts cut_row(const Pattern& A, Index i, Span block, Index left)
 {
     const Index start = A.starts[i];
     const Index end = A.starts[i + 1];
     const Index top = i & -Index{slice_rows};
-    Cuts at{start, 0, 0, start, 0, 0, end};
-    for (Index k = start; k < end; ++k) {
-        at.diagonal += A.columns[k] < i ? 1 : 0;
+    Cuts at{start, 0, 0, start + left, 0, 0, end};
+    if (at.diagonal >= end || A.columns[at.diagonal] != i) {
+        at.diagonal = start;
+        for (Index k = start; k < end; ++k) {
+            at.diagonal += A.columns[k] < i ? 1 : 0;
+        }
     }
     while (A.columns[at.lower] < block.first) {
         ++at.lower;
@@ -74,14 +78,12 @@ public:
             rest_.columns = rest_columns_.data();
             lower_.first_row = upper_.first_row = rest_.first_row = top;
             rest_count_ = 0;
-            // Each step is a chain of slow instructions, so the rows take it together.
+            // Both steps wait for divisions, which overlap better in loops of their own.
             Cuts cuts[slice_rows];
             T diagonals[slice_rows];
             for (Index i = top; i < end; ++i) {
-                cuts[i - top] = cut_row(A_, i, block_);
-            }
-            for (Index i = top; i < end; ++i) {
-                const Cuts& at = cuts[i - top];
+                const Cuts& at = cuts[i - top] = cut_row(A_, i, block_, left_);
+                left_ = at.diagonal - A_.starts[i];
                 diagonals[i - top] = input_.is_alone ? modified_diagonal(i, at) : values_[at.diagonal];
             }
             for (Index i = top; i < end; ++i) {
@@ -212,6 +214,7 @@ private:
     Array<Column> rest_columns_;
     Array<S> rest_values_;
     Index rest_count_ = 0;
+    Index left_ = 0; ///< The last row's entries before its diagonal.
 };
 
 template <class S>
