@@ -106,6 +106,17 @@ Index widest_panel(Index k)
     return round_up(std::max(std::clamp<Index>(k / 2, 96, 192), k / 8), 8);
 }
 
+/// The memory of a merge of equal halves. The larger it is, the more slabs it takes.
+Index usual_size(Index order)
+{
+    const Index tile = settings().tile_size;
+    const Index slabs =
+        order < (tile != 0 ? 2 * tile : 700) ? 1 : (order < (tile != 0 ? 6 * tile : 2100) ? 2 : 4);
+    const Index half = order / 2 + 1;
+    return copy_size(slabs_of(half, half, slabs), half, half) +
+           padded(order) * std::min(round_up(order, 8), widest_panel(order));
+}
+
 /// Copies what the kept columns have in the first `top_rows` of these rows, and in the others.
 template <class R>
 std::pair<Matrix<R>, Matrix<R>> copy_kept(const Grouped<R>& grouped, const Matrix<R>& rows, Index top_rows,
@@ -134,15 +145,8 @@ std::pair<Matrix<R>, Matrix<R>> copy_kept(const Grouped<R>& grouped, const Matri
 template <class R>
 Index MergeRoom<R>::size_for(Index order)
 {
-    const Index tile = settings().tile_size;
-    if (order <= 24 && tile == 0) {
-        return 0; // QR iteration solves these.
-    }
-    const Index slabs =
-        order < (tile != 0 ? 2 * tile : 700) ? 1 : (order < (tile != 0 ? 6 * tile : 2100) ? 2 : 4);
-    const Index half = order / 2 + 1;
-    return copy_size(slabs_of(half, half, slabs), half, half) +
-           padded(order) * std::min(round_up(order, 8), widest_panel(order));
+    // QR iteration solves smaller problems.
+    return order > 24 || settings().tile_size != 0 ? usual_size(order) : 0;
 }
 
 template <class R>
@@ -200,7 +204,7 @@ bool update_basis(const Basis<R>& basis, const Secular<R>& equation, const Index
     }
     const Grouped<R> grouped = group(basis, equation, kept, columns.data(), reals.data());
     const Index panel = round_up(ceil_div(count, ceil_div(std::max<Index>(count, 1), widest_panel(k))), 8);
-    const Index most = std::max(basis.room.size, MergeRoom<R>::size_for(Q.cols));
+    const Index most = std::max(basis.room.size, usual_size(Q.cols));
     Slabs slabs{};
     Index size = most + 1;
     for (Index pieces = 1; size > most && pieces <= most_slabs; pieces *= 2) {

@@ -97,6 +97,10 @@ MORSE_INLINE void form_by_scalars(const lapack::Orthogonal<T>& Q, const Matrix<T
     }
 }
 
+/// Beyond this order, unrolled code gains too little for its size.
+template <class T>
+inline constexpr Index largest_unrolled = is_complex<T> ? 4 : 6;
+
 /// Returns solve(std::integral_constant<Index, order>), or false if the order is not from Least to Most.
 template <Index Least, Index Most, class Solve>
 bool with_constant_order(Index order, const Solve& solve)

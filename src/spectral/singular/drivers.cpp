@@ -37,8 +37,9 @@ Outcome decompose(const Matrix<T>& A, Real<T>* S, Real<T>* e, const Matrix<T>& U
                   Accuracy accuracy)
 {
     const Index order = A.rows == A.cols ? A.rows : 0;
-    if ((order == 2 && decompose_two_by_two(A, S, U, VT)) || with_constant_order < 3,
-        is_complex<T> ? 4 : 6 > (order, [&](auto n) { return decompose_tiny<n>(A, S, U, VT); })) {
+    const auto on_stack = [&](auto n) { return decompose_tiny<n>(A, S, U, VT); };
+    if (order == 2 ? decompose_two_by_two(A, S, U, VT)
+                   : with_constant_order<3, largest_unrolled<T>>(order, on_stack)) {
         std::fill_n(e, e != nullptr ? order - 1 : 0, Real<T>(0));
         return {};
     }

@@ -169,14 +169,14 @@ private:
                                has_vectors_ && !is_whole_ ? square_size(n_) - second_q_.size : 0}),
                      16);
         merges_.size = has_vectors_ ? round_up(MergeRoom<R>::size_for(n_) / parts<T>, 16) : 0;
-        Index size = work_.size + second_q_.size + merges_.size;
+        Index size = work_.size + second_q_.size;
         if (replaces_a() && Spare::pays(static_cast<std::size_t>(size) * sizeof(T))) {
-            for (Area* area : {&work_, &second_q_, &merges_}) {
+            for (Area* area : {&work_, &second_q_}) {
                 area->data = spare.take<T>(area->size);
                 size -= area->data != nullptr ? area->size : 0;
             }
         }
-        return size;
+        return size + merges_.size;
     }
 
     bool may_bisect() const { return !is_whole_ || selection_.tolerance > 0; }
@@ -283,7 +283,7 @@ private:
     T* tau_ = nullptr; ///< With room for a reversed copy.
     Area work_;        ///< Of the reduction, and then the copy of its reflections.
     Area second_q_;
-    Area merges_;
+    Area merges_;            ///< Never in the caller's workspace, which may lack huge pages.
     Index used_columns_ = 0; ///< Of the square.
     ExactScale scale_;
     std::optional<TwoStage<T>> two_stage_;
@@ -296,8 +296,8 @@ EigenResult hermitian_eigen(Uplo uplo, const Matrix<T>& A, const Selection& sele
                             const Matrix<T>& Z, const Spare& spare)
 {
     const Index order = selection.is_by_value || selection.tolerance > 0 ? 0 : A.rows;
-    if (with_constant_order < 2,
-        is_complex<T> ? 4 : 6 > (order, [&](auto n) { return solve_tiny<n>(uplo, A, selection, w, Z); })) {
+    const auto on_stack = [&](auto n) { return solve_tiny<n>(uplo, A, selection, w, Z); };
+    if (with_constant_order<2, largest_unrolled<T>>(order, on_stack)) {
         return {Status::Solved, selection.count};
     }
     return Solver<T>(uplo, A, selection, w, Z).solve(spare);
