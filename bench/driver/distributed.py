@@ -56,9 +56,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--only-morse", action="store_true")
     parser.add_argument("--no-build", action="store_true")
     parser.add_argument("--scalapack", default="libscalapack-openmpi.so", help="its shared library")
-    parser.add_argument(
-        "--peers", type=Path, default=os.environ.get("MORSE_BENCH_PEERS"), help="a prefix that holds OpenBLAS"
-    )
+    parser.add_argument("--peers", type=Path, help="a prefix that holds OpenBLAS (default: as bench/run)")
     parser.add_argument(
         "--build-dir", type=Path, default=os.environ.get("MORSE_BUILD_DIR", libraries.ROOT / "build")
     )
@@ -81,7 +79,7 @@ def measure(trial: Trial, options: argparse.Namespace) -> Result:
     library = "morse"
     if trial.library == SCALAPACK:
         library = options.scalapack
-        openblas = libraries.peer("OpenBLAS", options.peers or libraries.install_peers(), "", False, 1)
+        openblas = libraries.peer("OpenBLAS", libraries.peers_prefix(options.peers), "", False, 1)
         settings.append(f"LD_PRELOAD={openblas.path}")
     arguments = (library, trial.routine, options.n, trial.block, trial.p, options.repeats)
     worker = options.build_dir / "bin" / WORKER

@@ -1,5 +1,6 @@
 """Builds MORSE and the worker, installs the peers, and gives each library its best environment."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -53,7 +54,10 @@ def install_from_conda_forge(prefix: Path, packages: tuple[str, ...], option: st
     run_quietly("install the peers", [installer, action, "--yes", "--prefix", prefix, *channel, *packages])
 
 
-def install_peers() -> Path:
+def peers_prefix(named: Path | None) -> Path:
+    """The prefix that an option or the environment names, or else our own, installed on first use."""
+    if chosen := named or os.environ.get("MORSE_BENCH_PEERS"):
+        return Path(chosen)
     prefix = ROOT / "bench" / "peers"
     if not all(find_peer(prefix, name) for name in PEER_FILES):
         install_from_conda_forge(prefix, PEER_PACKAGES, "--peers, or time MORSE alone with --only-morse")

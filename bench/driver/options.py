@@ -117,7 +117,6 @@ def parse() -> argparse.Namespace:
     )
     add("--plot", type=Path, nargs="+", metavar="CSV", help="only draw one plot from earlier runs")
 
-    parser.set_defaults(peers=os.environ.get("MORSE_BENCH_PEERS") or None)
     if os.environ.get("MORSE_ISA") in ISAS:
         parser.set_defaults(isa=os.environ["MORSE_ISA"])
     return parser.parse_intermixed_args()

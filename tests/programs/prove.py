@@ -11,7 +11,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from driver.libraries import find_peer, install_peers
+from driver.libraries import find_peer, peers_prefix
 from hosts import DEBIAN_PYTHON, Host, Race, Suite, races, suites
 
 
@@ -46,9 +46,10 @@ def main() -> int:
     parser.add_argument("--wheels", type=Path, required=True, help=argparse.SUPPRESS)
     options = parser.parse_args()
 
-    peer = find_peer(options.peers or install_peers(), "OpenBLAS")
+    prefix = peers_prefix(options.peers)
+    peer = find_peer(prefix, "OpenBLAS")
     if peer is None:
-        parser.error(f"there is no OpenBLAS in {options.peers}")
+        parser.error(f"there is no OpenBLAS in {prefix}")
     logs = options.build.resolve() / "programs"
     morse = [str(options.build.resolve() / "bin/morse"), "run", *["--report"] * options.report, "--"]
 
