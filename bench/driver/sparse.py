@@ -1,6 +1,7 @@
 """Times solves to a true residual of 1e-8, set-up included: our defaults against PETSc's best choice."""
 
 import argparse
+import contextlib
 import math
 import os
 import statistics
@@ -123,10 +124,29 @@ def time_petsc(
     programs = options.petsc / "bin"
     launcher = [programs / "mpiexec.gforker", "-n", len(os.sched_getaffinity(0)), programs / "python"]
     command = [*launcher, SCRIPTS / "petsc_worker.py", file, options.repeats, iterations, *choices.values()]
+    lines = output_of(command, PETSC_SETTINGS)
+    # The launcher's status is 0 after a signal has ended the ranks.
+    if len(lines) != len(choices):
+        raise BenchError("PETSc has ended early")
     return [
         Outcome(float(seconds), int(count), verdict == "1", name)
-        for name, (seconds, count, verdict) in zip(choices, output_of(command, PETSC_SETTINGS), strict=True)
+        for name, (seconds, count, verdict) in zip(choices, lines, strict=True)
     ]
+
+
+def time_surviving_choices(file: Path, options: argparse.Namespace, choices: dict[str, str]) -> list[Outcome]:
+    """hypre crashes on some matrices. Each choice then runs alone, and one that crashes is left out."""
+    with contextlib.suppress(BenchError):
+        return time_petsc(file, options, MOST_ITERATIONS, choices)
+    outcomes = []
+    for name, choice in choices.items():
+        try:
+            outcomes += time_petsc(file, options, MOST_ITERATIONS, {name: choice})
+        except BenchError:
+            print(f"PETSc's {name} has crashed, and is left out", file=sys.stderr)
+    if not outcomes:
+        raise BenchError("none of PETSc's choices could be run")
+    return outcomes
 
 
 def race(name: str, file: Path, options: argparse.Namespace) -> tuple[Outcome | None, Outcome | None]:
@@ -145,9 +165,7 @@ def race(name: str, file: Path, options: argparse.Namespace) -> tuple[Outcome | 
         for choice in options.choices
     }
     ours = time_morse(file, options, MOST_ITERATIONS, "auto", "auto")
-    solved = [
-        outcome for outcome in time_petsc(file, options, MOST_ITERATIONS, choices) if outcome.has_converged
-    ]
+    solved = [outcome for outcome in time_surviving_choices(file, options, choices) if outcome.has_converged]
     return ours if ours.has_converged else None, min(solved, default=None)
 
 

@@ -73,7 +73,7 @@ def main() -> None:
     name, size, seed, file = sys.argv[1:]
     random = np.random.default_rng(int(seed))
     if name.endswith(".mtx"):
-        matrix = scipy.sparse.csr_matrix(scipy.io.mmread(name), dtype=float)
+        matrix = scipy.sparse.csr_matrix(scipy.io.mmread(name, spmatrix=False), dtype=float)
         b = matrix @ random.uniform(0.5, 1.5, matrix.shape[0])
     else:
         equation, dimensions, kind, numbering = name.split("-")
