@@ -52,9 +52,7 @@ def choose_libraries(options: argparse.Namespace, best_isa: str) -> list[Library
         if any(library.name == name for library in chosen):
             raise BenchError(f"two libraries are called {name}")
         if rival in PEER_FILES:
-            chosen.append(
-                libraries.peer(name, libraries.peers_prefix(options.peers), isa, lowered, threads)
-            )
+            chosen.append(libraries.peer(name, libraries.peers_prefix(options.peers), isa, lowered, threads))
         elif rival == libraries.SERIAL:
             chosen.append(libraries.morse(name, chosen[0].path, isa, 1))
         else:

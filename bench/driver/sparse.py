@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import math
 import os
+import signal
 import statistics
 import subprocess
 import sys
@@ -18,6 +19,8 @@ WORKER = "morse_bench_sparse"
 SCRIPTS = libraries.ROOT / "bench" / "sparse"
 TOLERANCE = 1e-8
 MOST_ITERATIONS = 10000
+LEAST_PATIENCE = 20
+BYTES_PER_SECOND_OF_PATIENCE = 20_000
 PROBLEMS = (
     "diffusion-2d-smooth-grid",
     "diffusion-2d-rough-local",
@@ -94,18 +97,28 @@ def install_petsc() -> Path:
     return prefix
 
 
-def output_of(command: list[str | int | Path], settings: dict[str, str]) -> list[list[str]]:
+def output_of(
+    command: list[str | int | Path], settings: dict[str, str], seconds: float | None = None
+) -> list[list[str]]:
+    """The command's whole process group ends with it: a rank left spinning would spoil later times."""
     try:
-        done = subprocess.run(
+        with subprocess.Popen(
             list(map(str, command)),
             env=inherited_environment() | settings,
             stdout=subprocess.PIPE,
             text=True,
-            check=True,
-        )
-    except (OSError, subprocess.CalledProcessError) as error:
+            start_new_session=True,
+        ) as process:
+            try:
+                output, _ = process.communicate(timeout=seconds)
+            finally:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+    except (OSError, subprocess.TimeoutExpired) as error:
         raise BenchError(f"could not run {command[0]}: {error}") from error
-    return [line.split() for line in done.stdout.splitlines()]
+    if process.returncode != 0:
+        raise BenchError(f"{command[0]} has ended with status {process.returncode}")
+    return [line.split() for line in output.splitlines()]
 
 
 def time_morse(
@@ -124,7 +137,9 @@ def time_petsc(
     programs = options.petsc / "bin"
     launcher = [programs / "mpiexec.gforker", "-n", len(os.sched_getaffinity(0)), programs / "python"]
     command = [*launcher, SCRIPTS / "petsc_worker.py", file, options.repeats, iterations, *choices.values()]
-    lines = output_of(command, PETSC_SETTINGS)
+    # An error on one rank can leave the others waiting for ever.
+    limit = LEAST_PATIENCE + file.stat().st_size // BYTES_PER_SECOND_OF_PATIENCE
+    lines = output_of(command, PETSC_SETTINGS, limit)
     # The launcher's status is 0 after a signal has ended the ranks.
     if len(lines) != len(choices):
         raise BenchError("PETSc has ended early")
@@ -135,7 +150,7 @@ def time_petsc(
 
 
 def time_surviving_choices(file: Path, options: argparse.Namespace, choices: dict[str, str]) -> list[Outcome]:
-    """hypre crashes on some matrices. Each choice then runs alone, and one that crashes is left out."""
+    """PETSc crashes or hangs on some matrices. Each choice then runs alone, and such a one is left out."""
     with contextlib.suppress(BenchError):
         return time_petsc(file, options, MOST_ITERATIONS, choices)
     outcomes = []
@@ -143,7 +158,7 @@ def time_surviving_choices(file: Path, options: argparse.Namespace, choices: dic
         try:
             outcomes += time_petsc(file, options, MOST_ITERATIONS, {name: choice})
         except BenchError:
-            print(f"PETSc's {name} has crashed, and is left out", file=sys.stderr)
+            print(f"PETSc's {name} has crashed or hung, and is left out", file=sys.stderr)
     if not outcomes:
         raise BenchError("none of PETSc's choices could be run")
     return outcomes
