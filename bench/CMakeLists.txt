@@ -16,7 +16,7 @@ endif()
 if(morse_with_tests)
     add_library(morse_bench_faulty MODULE tests/faulty.cpp)
     set_target_properties(morse_bench_faulty PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-    add_test(NAME bench.harness COMMAND "${MORSE_PYTHON}" -m unittest tests.test_harness
+    add_test(NAME bench.harness COMMAND "${MORSE_PYTHON}" -m unittest tests.test_harness tests.test_launch
         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     set_tests_properties(bench.harness PROPERTIES ENVIRONMENT "MORSE_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endif()

@@ -3,13 +3,13 @@
 import argparse
 import math
 import os
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import libraries
-from .worker import BenchError, inherited_environment
+from .launch import output_of
+from .worker import BenchError
 
 WORKER = "morse_bench_distributed"
 SCALAPACK = "ScaLAPACK"
@@ -83,14 +83,11 @@ def measure(trial: Trial, options: argparse.Namespace) -> Result:
         settings.append(f"LD_PRELOAD={openblas.path}")
     arguments = (library, trial.routine, options.n, trial.block, trial.p, options.repeats)
     worker = options.build_dir / "bin" / WORKER
-    command = [*LAUNCHER, "-np", str(options.ranks), "env", *settings, str(worker), *map(str, arguments)]
     try:
-        done = subprocess.run(
-            command, env=inherited_environment(), stdout=subprocess.PIPE, text=True, check=True
-        )
-    except (OSError, subprocess.CalledProcessError) as error:
+        lines = output_of([*LAUNCHER, "-np", options.ranks, "env", *settings, worker, *arguments], {})
+    except BenchError as error:
         raise BenchError(f"could not time {trial}: {error}") from error
-    return Result(*map(float, done.stdout.split()))
+    return Result(*map(float, lines[0]))
 
 
 def race(routine: str, options: argparse.Namespace) -> None:

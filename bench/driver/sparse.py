@@ -4,16 +4,15 @@ import argparse
 import contextlib
 import math
 import os
-import signal
 import statistics
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import libraries
-from .worker import BenchError, inherited_environment
+from .launch import output_of
+from .worker import BenchError
 
 WORKER = "morse_bench_sparse"
 SCRIPTS = libraries.ROOT / "bench" / "sparse"
@@ -95,30 +94,6 @@ def install_petsc() -> Path:
     if not (prefix / "bin" / "mpiexec.gforker").exists():
         libraries.install_from_conda_forge(prefix, ("petsc=*=real*", "petsc4py", "mpich", "scipy"), "--petsc")
     return prefix
-
-
-def output_of(
-    command: list[str | int | Path], settings: dict[str, str], seconds: float | None = None
-) -> list[list[str]]:
-    """The command's whole process group ends with it: a rank left spinning would spoil later times."""
-    try:
-        with subprocess.Popen(
-            list(map(str, command)),
-            env=inherited_environment() | settings,
-            stdout=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-        ) as process:
-            try:
-                output, _ = process.communicate(timeout=seconds)
-            finally:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise BenchError(f"could not run {command[0]}: {error}") from error
-    if process.returncode != 0:
-        raise BenchError(f"{command[0]} has ended with status {process.returncode}")
-    return [line.split() for line in output.splitlines()]
 
 
 def time_morse(
