@@ -4,12 +4,20 @@ import contextlib
 import os
 import signal
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from .worker import BenchError, inherited_environment
 
 SECONDS_TO_CLEAN_UP = 5
+
+
+def unwind_on_signals() -> None:
+    """A group of its own misses the signals that end ours, so they must leave us time to end it."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
 
 
 def end_group(process: subprocess.Popen[str]) -> None:
@@ -25,6 +33,7 @@ def output_of(
     command: Sequence[str | int | Path], settings: dict[str, str], seconds: float | None = None
 ) -> list[list[str]]:
     """The command's whole process group ends with it: a rank left spinning would spoil later times."""
+    unwind_on_signals()
     try:
         with subprocess.Popen(
             list(map(str, command)),
