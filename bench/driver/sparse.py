@@ -126,14 +126,15 @@ def time_petsc(
 
 def time_surviving_choices(file: Path, options: argparse.Namespace, choices: dict[str, str]) -> list[Outcome]:
     """PETSc crashes or hangs on some matrices. Each choice then runs alone, and such a one is left out."""
-    with contextlib.suppress(BenchError):
-        return time_petsc(file, options, MOST_ITERATIONS, choices)
+    if len(choices) > 1:
+        with contextlib.suppress(BenchError):
+            return time_petsc(file, options, MOST_ITERATIONS, choices)
     outcomes = []
     for name, choice in choices.items():
         try:
             outcomes += time_petsc(file, options, MOST_ITERATIONS, {name: choice})
-        except BenchError:
-            print(f"PETSc's {name} has crashed or hung, and is left out", file=sys.stderr)
+        except BenchError as error:
+            print(f"PETSc's {name} is left out: {error}", file=sys.stderr)
     if not outcomes:
         raise BenchError("none of PETSc's choices could be run")
     return outcomes
